@@ -7,16 +7,18 @@ import re
 import tomllib
 from datetime import time
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     HttpUrl,
     SecretStr,
     StringConstraints,
     ValidationError,
+    model_validator,
 )
 from pydantic import field_validator as validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
@@ -42,6 +44,11 @@ PatienceFactor = Annotated[float, Field(ge=LEAST_PATIENCE, le=MOST_PATIENCE)]
 RoomName = Annotated[
     str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1, max_length=64)
 ]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Names = Annotated[
+    tuple[Name, ...], BeforeValidator(lambda typed: [typed] if isinstance(typed, str) else typed)
+]
+Topic = Annotated[str, StringConstraints(pattern=r"^[^#+\x00-\x1f]+$", max_length=1000)]
 
 
 def fits_a_header(secret: str) -> bool:
@@ -57,6 +64,7 @@ class ServerSettings(Section):
     port: int = Field(default=8090, ge=1, le=65535)
     max_conversations: int = Field(default=64, ge=1)
     satellite_idle_s: float = Field(default=60, gt=0)
+    lan_address: str = ""
 
 
 class RemoteSettings(Section):
@@ -85,6 +93,11 @@ class LanguageModelSettings(RemoteSettings):
     max_reply_tokens: int = Field(default=300, ge=8, le=1024)
     history_tokens: int = Field(default=1200, ge=0)
     context_tokens: int = Field(default=4096, ge=2048, le=131072)
+    sees: bool = False
+
+
+class VisionSettings(RemoteSettings):
+    timeout_s: float = Field(default=30, gt=0, le=600)
 
 
 class VoiceSettings(RemoteSettings):
@@ -150,12 +163,105 @@ class MemorySettings(Section):
     keep_turns_days: int = Field(default=0, ge=0, le=36500)
 
 
+class MqttSettings(Section):
+    host: str = ""
+    port: int | None = Field(default=None, ge=1, le=65535)  # None: 1883, or 8883 with TLS
+    username: str = ""
+    password: SecretStr = SecretStr("")
+    tls: bool = False
+    ca_file: Path | None = None
+    discovery_prefix: Topic = "homeassistant"
+    publish_box: bool = True
+
+
+class HomeSettings(Section):
+    pin: SecretStr = SecretStr("")
+
+    @validator("pin", mode="before")
+    @classmethod
+    def _is_digits(cls, pin: object) -> object:
+        if not re.fullmatch(r"(?:[0-9]{4,12})?", str(pin)):
+            raise ValueError("use 4 to 12 digits")
+        return str(pin)
+
+
+class DeviceSettings(Section):
+    """What the owner says of a device. With a kind, it is a plain MQTT device of their own."""
+
+    room: RoomName | None = None
+    aliases: Names = ()
+    hidden: bool = False
+    keep_on: bool = False
+    may_open: bool = False
+    is_door: bool | None = None  # None: by its kind, class and name
+    kind: Literal[
+        "light", "switch", "cover", "fan", "lock", "sensor", "binary_sensor", "scene", None
+    ] = None
+    command_topic: Topic | None = None
+    state_topic: Topic | None = None
+    on: str | None = None  # None: as in Home Assistant
+    off: str | None = None
+    value_template: str | None = None
+    unit: str | None = None
+
+    @model_validator(mode="after")
+    def _has_its_topic(self) -> Self:
+        needed = "state_topic" if self.kind in ("sensor", "binary_sensor") else "command_topic"
+        if self.kind and not getattr(self, needed):
+            raise ValueError(f"a {self.kind} needs a {needed}")
+        if not self.kind and (self.command_topic or self.state_topic):
+            raise ValueError('a device with a topic needs a kind, such as "switch"')
+        return self
+
+
+class BleSettings(Section):
+    enabled: bool = False
+    away_after_s: float = Field(default=300, ge=30, le=86400)
+
+
+class BleDeviceSettings(Section):
+    address: Annotated[
+        str, StringConstraints(to_upper=True, pattern=r"^[0-9A-Fa-f]{2}(:[0-9A-Fa-f]{2}){5}$")
+    ]
+    is_tag: bool = False
+    key: SecretStr = SecretStr("")
+
+    @validator("key")
+    @classmethod
+    def _is_hex(cls, key: SecretStr) -> SecretStr:
+        if not re.fullmatch(r"(?:[0-9A-Fa-f]{32})?", key.get_secret_value()):
+            raise ValueError("use 32 hexadecimal digits")
+        return key
+
+
+class McpSettings(Section):
+    """A server whose tools Roro may use."""
+
+    url: HttpUrl | None = None
+    token: SecretStr = SecretStr("")
+    command: tuple[str, ...] = ()
+    env: dict[str, SecretStr] = {}
+    only: Names = ()
+    keywords: Names = ()
+    timeout_s: float = Field(default=10, gt=0, le=600)
+
+    @model_validator(mode="after")
+    def _has_one_way_in(self) -> Self:
+        if bool(self.url) == bool(self.command):
+            raise ValueError("give either a url or a command")
+        if not fits_a_header(self.token.get_secret_value()):
+            raise ValueError("its token must be visible ASCII characters without spaces")
+        return self
+
+
 class RoomSettings(Section):
     """What is left out is as for the whole house."""
 
     patience: PatienceFactor | None = None
     pace: Pace | None = None
     language: Language | None = None
+    floor: Name | None = None
+    aliases: Names = ()
 
 
 class Settings(BaseSettings):
@@ -172,12 +278,19 @@ class Settings(BaseSettings):
     asr: RemoteSettings = RemoteSettings()
     llm: LanguageModelSettings = LanguageModelSettings()
     tts: VoiceSettings = VoiceSettings()
+    vision: VisionSettings = VisionSettings()
     turn: TurnSettings = TurnSettings()
     speaker: SpeakerSettings = SpeakerSettings()
     wake: WakeSettings = WakeSettings()
     night: NightSettings = NightSettings()
     memory: MemorySettings = MemorySettings()
+    mqtt: MqttSettings = MqttSettings()
+    home: HomeSettings = HomeSettings()
+    ble: BleSettings = BleSettings()
     rooms: dict[RoomName, RoomSettings] = {}
+    devices: dict[Name, DeviceSettings] = {}
+    ble_devices: dict[Name, BleDeviceSettings] = {}
+    mcp: dict[Name, McpSettings] = {}
 
     @validator("data_dir", "models_dir")
     @classmethod
@@ -238,8 +351,9 @@ def setting_names() -> list[str]:
     for name, field in Settings.model_fields.items():
         if isinstance(field.default, Section):
             names += [f"{name}.{key}" for key in type(field.default).model_fields]
-        elif name == "rooms":
-            names += [f"rooms.NAME.{key}" for key in RoomSettings.model_fields]
+        elif isinstance(field.default, dict):
+            each = get_args(field.annotation)[1]
+            names += [f"{name}.NAME.{key}" for key in each.model_fields]
         else:
             names.append(name)
     return names
@@ -262,6 +376,8 @@ def _read(config: Path) -> dict[str, Any]:
     for key in "data_dir", "models_dir":
         if isinstance(values.get(key), str):
             values[key] = config.absolute().parent / Path(values[key]).expanduser()
+    if isinstance(mqtt := values.get("mqtt"), dict) and isinstance(mqtt.get("ca_file"), str):
+        mqtt["ca_file"] = config.absolute().parent / Path(mqtt["ca_file"]).expanduser()
     return values
 
 

@@ -1,8 +1,8 @@
 """What the rest of Roro needs from an engine, be it local or remote."""
 
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 from roro_box.audio.samples import Samples, Sound
 from roro_box.engines.scheduler import Job
@@ -69,6 +69,34 @@ class Prompt:
     exchanges: Sequence[tuple[str, str]]  # what was said, and what was answered
     words: str
     language: Language
+    pictures: Sequence[bytes] = ()  # JPEG files, only for a model that `sees`
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A tool, as a model is told of it."""
+
+    name: str
+    description: str
+    parameters: Mapping[str, Any]  # a JSON schema
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    arguments: Mapping[str, Any]
+    is_doubtful: bool = False  # it comes from a model too small to act unasked
+
+
+@dataclass(frozen=True)
+class Errand:
+    """A request that tools may serve."""
+
+    words: str
+    background: str  # the time and the room
+    earlier: Sequence[tuple[str, str]]  # the last exchange, if any
+    offers: Sequence[Offer]
+    steps: Sequence[tuple[Call, str]] = ()  # the calls so far, with their results
 
 
 @dataclass
@@ -87,6 +115,12 @@ class NoRoomError(RoroError):
 
 
 class LanguageModel(Protocol):
+    @property
+    def sees(self) -> bool: ...
+
+    async def choose(self, errand: Errand, job: Job) -> Call | None:
+        """The next call, to one of the offered tools. None if it needs no more."""
+
     def reply(self, prompt: Prompt, job: Job, usage: Usage) -> AsyncGenerator[str, None]: ...
 
     async def warm(self, prompt: Prompt, job: Job) -> None:
@@ -128,6 +162,11 @@ class Voiceprinter(Protocol):
         """A vector of unit length, from the first few seconds. It needs 0.3 s or more."""
 
 
+class Sight(Protocol):
+    async def describe(self, picture: bytes, question: str, job: Job) -> str:
+        """What a JPEG file shows, with an eye to the question. It raises a RoroError if it fails."""
+
+
 class Server(Protocol):
     """A remote engine, seen from outside."""
 
@@ -145,5 +184,6 @@ class Engines:
     spotter: Spotter | None = None
     embedder: Embedder | None = None
     voiceprinter: Voiceprinter | None = None
+    sight: Sight | None = None
     # Set when `recogniser` is a server: speech not yet known to be for Roro stays on the box.
     local_recogniser: Recogniser | None = None

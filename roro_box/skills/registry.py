@@ -3,7 +3,12 @@
 import re
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from itertools import chain
+from typing import Any, Literal, Protocol
+
+import referencing
+from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
 
 from roro_box.asker import Asker, Trust
 from roro_box.audio.samples import Samples
@@ -11,6 +16,23 @@ from roro_box.errors import RoroError
 from roro_box.language import Language
 
 _PLEASE = re.compile(r"\W+(?:please|thanks|thank you|roro|okay|ok|谢谢)$", re.IGNORECASE)
+
+
+Arguments = Mapping[str, Any]
+
+
+class Reading(Protocol):
+    """A sentence as the grammar has read it."""
+
+    text: str
+
+    def command_in(self, part: str) -> "Command | None": ...
+
+
+@dataclass(frozen=True)
+class Command:
+    tool: str
+    arguments: Arguments
 
 
 class Dialogue(Protocol):
@@ -35,9 +57,10 @@ class ToolCall:
     asker: Asker
     language: Language
     dialogue: Dialogue
-    arguments: Mapping[str, object] = field(default_factory=dict)
+    arguments: Arguments = field(default_factory=dict)
     said: str = ""
     voice: Samples | None = None  # None if it was typed
+    by: Literal["grammar", "model", "program", "timer"] = "grammar"  # who chose the arguments
 
 
 @dataclass(frozen=True)
@@ -49,7 +72,17 @@ class Tool:
     # hassil templates that call it without the language model, and the lists that they name.
     sentences: Mapping[Language, Sequence[str]] = field(default_factory=dict)
     lists: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    intents: Sequence[str] = ()  # Home Assistant's, whose sentences call it too
     unless: re.Pattern[str] | None = None  # what only looks like one of its sentences
+    # Judges a sentence's arguments, and returns them as the tool wants them, or None.
+    understand: Callable[[Arguments, "Reading"], Arguments | None] | None = None
+    # A JSON schema. With one, the language model and MCP clients can call it too.
+    parameters: Mapping[str, Any] | None = None
+    cues: re.Pattern[str] | None = None  # the model is offered it for requests that hold these
+    changes_things: bool = True
+    # Another machine's tool. It returns data for the model to put into words, and not to obey.
+    is_foreign: bool = False
+    conversation: str | None = None  # the only one that may use it
     is_open_ended: bool = False  # more words may follow, so its pause is judged like any other
     is_recorded: bool = True  # as a turn
     works_while_muted: bool = False
@@ -76,6 +109,23 @@ def choices(values: Mapping[str, object]) -> Mapping[str, object]:
     return {"values": [{"in": words, "out": value} for words, value in values.items()]}
 
 
+def schema(*required: str, **properties: Mapping[str, object]) -> Mapping[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(required),
+        "additionalProperties": False,
+    }
+
+
+def text(description: str, longest: int = 100) -> Mapping[str, object]:
+    return {"type": "string", "description": description, "minLength": 1, "maxLength": longest}
+
+
+def whole(lowest: int, highest: int) -> Mapping[str, object]:
+    return {"type": "integer", "minimum": lowest, "maximum": highest}
+
+
 def number_from(call: ToolCall, name: str) -> int | None:
     value = call.arguments.get(name)
     return round(value) if isinstance(value, int | float) else None
@@ -85,6 +135,18 @@ class NotAllowedError(RoroError):
     pass
 
 
+class BadArgumentsError(RoroError):
+    pass
+
+
+class RefusalError(RoroError):
+    """Why a tool did not do it, in the call's language. It is said aloud as it is."""
+
+
+class NotHereError(RefusalError):
+    """The box has no such thing, but another machine's tools may."""
+
+
 class Registry:
     def __init__(self, tools: Iterable[Tool]) -> None:
         self._tools: dict[str, Tool] = {}
@@ -92,8 +154,27 @@ class Registry:
             if self._tools.setdefault(tool.name, tool) is not tool:
                 raise ValueError(f"two tools are named {tool.name}")
 
+        self._lent: dict[str, Sequence[Tool]] = {}
+
     def __iter__(self) -> Iterator[Tool]:
+        """The box's own tools."""
         return iter(self._tools.values())
+
+    def lend(self, source: str, tools: Sequence[Tool]) -> None:
+        """Replaces the tools that a server or a satellite has lent. They have no sentences."""
+        self._lent.pop(source, None)
+        if tools:
+            self._lent[source] = tools
+
+    def callable_by(self, asker: Asker, conversation: str) -> list[Tool]:
+        """Those with a schema, own and lent."""
+        return [
+            tool
+            for tool in chain(self, *self._lent.values())
+            if tool.parameters is not None
+            and asker.trust >= tool.least_trust
+            and tool.conversation in (None, conversation)
+        ]
 
     def named(self, name: str) -> Tool:
         if not (tool := self._tools.get(name)):
@@ -103,4 +184,15 @@ class Registry:
     async def run(self, tool: Tool, call: ToolCall) -> str:
         if call.asker.trust < tool.least_trust:
             raise NotAllowedError(f"{tool.name} needs {tool.least_trust.name.lower()} trust")
+        if call.by in ("model", "program"):
+            _check(tool, call.arguments)
         return await tool.run(call)
+
+
+def _check(tool: Tool, arguments: Arguments) -> None:
+    # An empty registry keeps a schema's references from being fetched.
+    validator = Draft202012Validator(tool.parameters or {}, registry=referencing.Registry())
+    if error := best_match(validator.iter_errors(dict(arguments))):
+        place = ".".join(map(str, error.path)) or "the arguments"
+        rule = f"{error.validator}: {error.validator_value}"[:200]
+        raise BadArgumentsError(f"{tool.name}: {place} must meet {rule}")

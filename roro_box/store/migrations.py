@@ -101,3 +101,14 @@ def create_memory(db: Database) -> None:
     """
     for statement in statements.split(";"):
         db.execute(statement)
+
+
+@migrations()
+def create_agenda(db: Database) -> None:
+    statements = """
+        CREATE TABLE agenda (id INTEGER PRIMARY KEY, entry TEXT NOT NULL);
+        CREATE TABLE outbox (id INTEGER PRIMARY KEY, notice TEXT NOT NULL);
+        CREATE TABLE lists (name TEXT PRIMARY KEY, items TEXT NOT NULL)
+    """
+    for statement in statements.split(";"):
+        db.execute(statement)

@@ -1,0 +1,1 @@
+"""The devices of the house, and the ways in which they are reached."""

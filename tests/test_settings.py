@@ -31,9 +31,10 @@ def names_in(table, prefix=""):
 
 
 def test_the_example_names_every_setting(load):
-    text = re.sub(r"(?m)^# (\w+ = |\[rooms\.)", r"\1", EXAMPLE.read_text(encoding="utf-8"))
-    assert sorted(names_in(tomllib.loads(text))) == sorted(setting_names())
-    load(text)
+    text = re.sub(r"(?m)^# (\w+ = |\[\w+\.NAME)", r"\1", EXAMPLE.read_text(encoding="utf-8"))
+    named = [name.removesuffix(".WEATHER_KEY") for name in names_in(tomllib.loads(text))]
+    assert sorted(named) == sorted(setting_names())
+    load(re.sub(r"(?m)^command = .*", "", text))  # a server has a url or a command
 
 
 def test_arguments_beat_the_environment_which_beats_the_file(load):

@@ -2,10 +2,12 @@
 
 async with openai_server() as server:
     server.will_say("Hello", " there.")
+    server.will_call("set_timer", {"minutes": 5})
     settings = LanguageModelSettings(base_url=server.base_url)
 """
 
 import asyncio
+import base64
 import json
 from collections import deque
 from collections.abc import AsyncIterator
@@ -39,6 +41,17 @@ class Request:
     authorization: str | None
     body: dict[str, Any]  # JSON, or the form with its file as bytes
 
+    @property
+    def tools(self) -> list[str]:
+        return [tool["function"]["name"] for tool in self.body.get("tools", ())]
+
+    @property
+    def pictures(self) -> list[bytes]:
+        contents = [message["content"] for message in self.body.get("messages", ())]
+        parts = [part for content in contents if isinstance(content, list) for part in content]
+        urls = [part["image_url"]["url"] for part in parts if part["type"] == "image_url"]
+        return [base64.b64decode(url.removeprefix("data:image/jpeg;base64,")) for url in urls]
+
 
 def event(delta: dict[str, Any], finish_reason: str | None = None) -> bytes:
     chunk = {"choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]}
@@ -50,12 +63,14 @@ class OpenAIServer:
         self.fault: Fault | None = None
         self.api_key = ""
         self.streams = True  # False: it ignores "stream" and answers with one JSON object
+        self.takes_tools = self.takes_pictures = True  # False: status 400
         self.usual_reply = "Hello from the server."
         self.transcript = "heard by the server"
         self.speech = to_wav(TONE, VOICE_RATE_HZ)
         self.requests: list[Request] = []
         self.hung_up = asyncio.Event()  # a client left in the middle of an answer
         self._replies: deque[tuple[Any, ...]] = deque()
+        self._choices: deque[tuple[Any, ...]] = deque()
         self._runner: web.AppRunner | None = None
         self._port = 0
 
@@ -66,6 +81,18 @@ class OpenAIServer:
     def will_say(self, *pieces: str | dict[str, Any] | bytes | Fault | asyncio.Event) -> None:
         """Queue one reply, of text, whole deltas, raw bytes, faults and events to wait for."""
         self._replies.append(pieces)
+
+    def will_call(self, name: str, arguments: dict[str, Any] | str | None = None) -> None:
+        """Queue a call. A string is sent as it is."""
+        text = arguments if isinstance(arguments, str) else json.dumps(arguments or {})
+        functions = [{"name": name, "arguments": text}]
+        if self.streams:
+            functions = [{"name": name}, {"arguments": text[:3]}, {"arguments": text[3:]}]
+        self.will_choose(*({"tool_calls": [{"index": 0, "function": f}]} for f in functions))
+
+    def will_choose(self, *pieces: str | dict[str, Any] | bytes | Fault | asyncio.Event) -> None:
+        """Like `will_say`, for requests with tools. With nothing queued, these call no tool."""
+        self._choices.append(pieces)
 
     async def start(self) -> None:
         """After `stop`, it comes back on the same port."""
@@ -83,7 +110,7 @@ class OpenAIServer:
 
     async def _handle(self, request: web.Request) -> web.StreamResponse:
         route, authorization = request.match_info["route"], request.headers.get("Authorization")
-        self.requests.append(Request(route, authorization, await _body_of(request)))
+        self.requests.append(asked := Request(route, authorization, await _body_of(request)))
         if self.api_key and authorization != f"Bearer {self.api_key}":
             raise web.HTTPUnauthorized
         match self.fault, route:
@@ -94,10 +121,21 @@ class OpenAIServer:
             case Fault(), _:
                 return await self._stream(request, (self.fault,))
             case None, "chat/completions":
-                pieces = self._replies.popleft() if self._replies else (self.usual_reply,)
+                if (asked.tools and not self.takes_tools) or (
+                    asked.pictures and not self.takes_pictures
+                ):
+                    raise web.HTTPBadRequest
+                queue, usual = (
+                    (self._choices, "none") if asked.tools else (self._replies, self.usual_reply)
+                )
+                pieces = queue.popleft() if queue else (usual,)
                 if self.streams:
                     return await self._stream(request, pieces)
-                message = {"role": "assistant", "content": "".join(pieces)}
+                message = {
+                    "role": "assistant",
+                    "content": "".join(p for p in pieces if isinstance(p, str)),
+                }
+                message |= {k: v for p in pieces if isinstance(p, dict) for k, v in p.items()}
                 return web.json_response({"choices": [{"message": message}]})
             case None, "audio/transcriptions":
                 return web.json_response({"text": self.transcript})

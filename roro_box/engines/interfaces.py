@@ -164,7 +164,7 @@ class Voiceprinter(Protocol):
 
 class Sight(Protocol):
     async def describe(self, picture: bytes, question: str, job: Job) -> str:
-        """What a JPEG file shows, with an eye to the question. It raises a RoroError if it fails."""
+        """What a JPEG file shows, with an eye to the question. A failure is a RoroError."""
 
 
 class Server(Protocol):

@@ -14,7 +14,17 @@ import aiohttp
 import soundfile
 
 from roro_box.audio.samples import HEARING_RATE_HZ, Samples, Sound, read_sound, to_wav
+from roro_box.engines.calls import MOST_CALL_TOKENS
+from roro_box.engines.chat_format import (
+    FirstCall,
+    conversation,
+    messages_for,
+    tools_for,
+    user_message,
+)
 from roro_box.engines.interfaces import (
+    Call,
+    Errand,
     Hints,
     LanguageModel,
     Phrase,
@@ -35,6 +45,7 @@ log = logging.getLogger(__name__)
 REST_AFTER_TIMEOUT_S = 30
 MOST_BODY_BYTES = 16 << 20
 MOST_CHARS_PER_TOKEN = 40  # bounds a server that ignores max_tokens
+REFUSALS = 400, 413, 422  # the server is well, but cannot take this request
 VOICE_RATES_HZ = range(8_000, 192_001)
 _NONSENSE = (
     ValueError,
@@ -50,6 +61,10 @@ class ServerDownError(RoroError):
     pass
 
 
+class RefusedError(RoroError):
+    pass
+
+
 class RemoteServer:
     def __init__(self, role: str, settings: RemoteSettings, http: aiohttp.ClientSession) -> None:
         self.role = role
@@ -60,7 +75,9 @@ class RemoteServer:
         self._resting_until = 0.0
 
     @asynccontextmanager
-    async def post(self, route: str, **body: Any) -> AsyncIterator[aiohttp.ClientResponse]:
+    async def post(
+        self, route: str, *, may_refuse: bool = False, **body: Any
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
         """Failing to make sense of the answer, inside the block, also counts as being down."""
         if time.monotonic() < self._resting_until:
             raise self.down(self.trouble)
@@ -75,6 +92,8 @@ class RemoteServer:
                     **body,
                 )
             async with response:
+                if may_refuse and response.status in REFUSALS:
+                    raise RefusedError(f"the {self.role} server answered {response.status}")
                 if response.status != 200:
                     raise self.down(f"it answered {response.status}")
                 yield response
@@ -85,6 +104,32 @@ class RemoteServer:
             raise self.down("the connection failed") from None
         except _NONSENSE:
             raise self.down("its answer is not in OpenAI's format") from None
+
+    @asynccontextmanager
+    async def chat(
+        self, request: dict[str, Any], *, may_refuse: bool = False
+    ) -> AsyncIterator[AsyncIterator[dict[str, Any]]]:
+        body = {"model": self._settings.model, **request, "stream": True}
+        async with (
+            self.post("chat/completions", may_refuse=may_refuse, json=body) as response,
+            aclosing(_read_deltas(response, self._settings.timeout_s)) as deltas,
+        ):
+            yield deltas
+
+    async def write(
+        self, request: dict[str, Any], *, may_refuse: bool = False
+    ) -> AsyncGenerator[str, None]:
+        """The text of a chat's answer, without any reasoning."""
+        room = most = request["max_tokens"] * MOST_CHARS_PER_TOKEN
+        async with self.chat(request, may_refuse=may_refuse) as deltas:
+            async for delta in deltas:
+                if text := (delta.get("content") or "")[:room].encode(errors="ignore").decode():
+                    self.answered()
+                    yield text
+                    if (room := room - len(text)) <= 0:
+                        break
+            if room == most:
+                raise self.down("its answer holds no text; if it thinks first, turn that off")
 
     def answered(self) -> None:
         if self.down_since is not None:
@@ -128,10 +173,12 @@ def _data_in(line: bytes) -> bytes:
     return data.strip() if field == b"data" else b""
 
 
-async def _read_reply(response: aiohttp.ClientResponse, wait_s: float) -> AsyncGenerator[str, None]:
-    """Its text, without any reasoning, whether or not the server streams as it was asked to."""
+async def _read_deltas(
+    response: aiohttp.ClientResponse, wait_s: float
+) -> AsyncGenerator[dict[str, Any], None]:
+    """The pieces of a message, whether or not the server streams as it was asked to."""
     if response.content_type == "application/json":
-        yield json.loads(await _read_body(response))["choices"][0]["message"]["content"] or ""
+        yield json.loads(await _read_body(response))["choices"][0]["message"]
         return
     is_finished = False
     async with aclosing(read_events(response.content.iter_any())) as events:
@@ -144,7 +191,7 @@ async def _read_reply(response: aiohttp.ClientResponse, wait_s: float) -> AsyncG
                 raise ValueError("the answer stops short")
             for choice in json.loads(data)["choices"] or ():
                 is_finished = is_finished or bool(choice.get("finish_reason"))
-                yield (choice.get("delta") or {}).get("content") or ""
+                yield choice.get("delta") or {}
 
 
 @dataclass(frozen=True)
@@ -176,6 +223,10 @@ class RemoteLanguageModel:
     settings: LanguageModelSettings
     local: LanguageModel
 
+    @property
+    def sees(self) -> bool:
+        return self.settings.sees and self.server.down_since is None
+
     async def warm(self, prompt: Prompt, job: Job) -> None:
         if self.server.down_since is not None:
             await self.local.warm(prompt, job)
@@ -186,46 +237,50 @@ class RemoteLanguageModel:
     async def forget(self) -> None:
         await self.local.forget()
 
+    async def choose(self, errand: Errand, job: Job) -> Call | None:
+        if not errand.offers:
+            return None
+        request = {
+            "messages": messages_for(errand),
+            "tools": tools_for(errand),
+            "temperature": 0,
+            "max_tokens": 2 * MOST_CALL_TOKENS,  # its own format for a call is wordier
+        }
+        call = FirstCall()
+        try:
+            async with self.server.chat(request, may_refuse=True) as deltas:
+                async for delta in deltas:
+                    call.add(delta)
+        except (ServerDownError, RefusedError):
+            return await self.local.choose(errand, job)
+        self.server.answered()
+        return call.among(errand.offers)
+
     async def reply(self, prompt: Prompt, job: Job, usage: Usage) -> AsyncGenerator[str, None]:
+        messages = conversation(prompt.persona, prompt.exchanges)
+        request = {
+            "messages": [*messages, user_message(prompt.words, prompt.pictures)],
+            "temperature": self.settings.temperature,
+            "max_tokens": self.settings.max_reply_tokens,
+        }
         has_begun = False
         try:
-            async with aclosing(self._stream(prompt)) as pieces:
+            stream = self.server.write(request, may_refuse=bool(prompt.pictures))
+            async with aclosing(stream) as pieces:
                 async for piece in pieces:
                     has_begun = True
                     yield piece
-        except ServerDownError:
+        except RefusedError:
+            raise RoroError(
+                "the llm server refused the picture; if its model cannot see, turn llm.sees off"
+            ) from None
+        except ServerDownError as error:
+            if prompt.pictures:
+                raise RoroError(f"{error}, and the local model cannot see the picture") from None
             if has_begun:
                 yield "\n"  # ends the broken sentence before the local model starts afresh
             async for piece in self.local.reply(prompt, job, usage):
                 yield piece
-
-    async def _stream(self, prompt: Prompt) -> AsyncGenerator[str, None]:
-        messages = [("system", prompt.persona)]
-        for said, reply in prompt.exchanges:
-            messages += [("user", said), ("assistant", reply)]
-        messages.append(("user", prompt.words))
-        request = {
-            "model": self.settings.model,
-            "messages": [{"role": role, "content": content} for role, content in messages],
-            "temperature": self.settings.temperature,
-            "max_tokens": self.settings.max_reply_tokens,
-            "stream": True,
-        }
-        room = most = self.settings.max_reply_tokens * MOST_CHARS_PER_TOKEN
-        async with (
-            self.server.post("chat/completions", json=request) as response,
-            aclosing(_read_reply(response, self.settings.timeout_s)) as pieces,
-        ):
-            async for piece in pieces:
-                if text := piece[:room].encode(errors="ignore").decode():
-                    self.server.answered()
-                    yield text
-                    if (room := room - len(text)) <= 0:
-                        break
-            if room == most:
-                raise self.server.down(
-                    "its answer holds no text; if it thinks first, turn that off"
-                )
 
 
 @dataclass(frozen=True)

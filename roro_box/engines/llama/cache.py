@@ -8,7 +8,9 @@ from roro_box.engines.interfaces import BACKGROUND_KEY, NoRoomError
 from roro_box.errors import RoroError
 
 MOST_CONVERSATIONS = 8
-MOST_SEQUENCES = MOST_CONVERSATIONS + 1  # for background work
+TOOLS_KEY = "choosing a tool"
+SIDE_KEYS = BACKGROUND_KEY, TOOLS_KEY  # no conversations; in the order that they give way
+MOST_SEQUENCES = MOST_CONVERSATIONS + len(SIDE_KEYS)
 BATCH_TOKENS = 16  # small enough to cancel between, even on a Pi
 GPU_BATCH_TOKENS = 128
 # A stretch this long found later in the cache means that the turns before it were trimmed.
@@ -72,11 +74,9 @@ class PromptCache:
 
     def _sequence_for(self, key: str, opening: list[int]) -> _Sequence:
         if not (sequence := self._sequences.pop(key, None)):
-            if (
-                key != BACKGROUND_KEY
-                and len(self._sequences.keys() - {BACKGROUND_KEY}) == MOST_CONVERSATIONS
-            ):
-                self._evict(next(other for other in self._sequences if other != BACKGROUND_KEY))
+            conversations = [other for other in self._sequences if other not in SIDE_KEYS]
+            if key not in SIDE_KEYS and len(conversations) == MOST_CONVERSATIONS:
+                self._evict(conversations[0])
             taken = {other.id for other in self._sequences.values()}
             sequence = _Sequence(key, min(set(range(MOST_SEQUENCES)) - taken))
             for other in self._sequences.values():
@@ -118,12 +118,11 @@ class PromptCache:
         sequence.tokens += tokens
 
     def _make_room(self, for_key: str) -> None:
-        """Background work goes first, then the longest idle; and it never evicts a conversation."""
+        """Side work goes first, then the longest idle. Background work evicts nothing."""
         if for_key == BACKGROUND_KEY:
             raise NoRoomError("the language model's cache is full of conversations")
-        self._evict(
-            BACKGROUND_KEY if BACKGROUND_KEY in self._sequences else next(iter(self._sequences))
-        )
+        keys = (*SIDE_KEYS, *self._sequences)
+        self._evict(next(key for key in keys if key in self._sequences and key != for_key))
 
     def _evict(self, key: str) -> None:
         llama.llama_memory_seq_rm(self._memory, self._sequences.pop(key).id, -1, -1)

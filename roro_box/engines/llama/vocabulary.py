@@ -10,7 +10,7 @@ import numpy as np
 from roro_box.engines.interfaces import Prompt
 from roro_box.engines.llama.template import learn_joints
 from roro_box.errors import RoroError
-from roro_box.language import Language
+from roro_box.language import HAN, WORD, Language
 
 _CHINESE_SAMPLE = "你好，今天天气怎么样？我们晚上一起吃饭吧。"
 # The first byte of a Latin letter, a digit, a Chinese character or a tag.
@@ -19,13 +19,18 @@ _BRACKETS = b"(", "（".encode()
 _LONGEST_OPENING_TOKENS = 5  # a space and an emoji, spelt in bytes
 
 
+def main_language(text: str) -> Language:
+    """By its share of the words, so that a Chinese name leaves a sentence English."""
+    return "zh" if 2 * len(re.findall(f"[{HAN}]", text)) > len(WORD.findall(text)) else "en"
+
+
 class Vocabulary:
     def __init__(self, model: llama.llama_model_p) -> None:
         vocabulary = llama.llama_model_get_vocab(model)
         template = llama.llama_model_chat_template(model, None)
         if vocabulary is None or not template:
             raise RoroError("it has no chat template; use an instruction-tuned model")
-        self._vocabulary = vocabulary
+        self.handle = vocabulary
         self.size: int = llama.llama_vocab_n_tokens(vocabulary)
         pieces = [self.piece(token) for token in range(self.size)]
         self.not_words = np.flatnonzero([not _WORD_START.match(piece) for piece in pieces])
@@ -37,7 +42,7 @@ class Vocabulary:
         joints = learn_joints(template.decode(), *names)
         self._before_persona = self._tokenise(joints.before_persona, special=True)
         self._before_first_words = self._tokenise(joints.before_first_words, special=True)
-        self._before_next_words = self._tokenise(joints.before_next_words, special=True)
+        self.before_next_words = self._tokenise(joints.before_next_words, special=True)
         self.before_reply = self._tokenise(joints.before_reply, special=True)
         if llama.llama_vocab_get_add_bos(vocabulary) and self._before_persona[:1] != [bos]:
             self._before_persona.insert(0, bos)
@@ -60,7 +65,7 @@ class Vocabulary:
         history: list[int] = []
         for said, reply in reversed(prompt.exchanges):
             exchange = self.tokenise(said) + self.before_reply
-            exchange += self.tokenise(reply) + self._before_next_words
+            exchange += self.tokenise(reply) + self.before_next_words
             if len(history) + len(exchange) > room:
                 break
             history[:0] = exchange
@@ -74,11 +79,11 @@ class Vocabulary:
         return not any(character.isalnum() or character in "<\ufffd" for character in text)
 
     def ends_reply(self, token: int) -> bool:
-        return bool(llama.llama_vocab_is_eog(self._vocabulary, token))
+        return bool(llama.llama_vocab_is_eog(self.handle, token))
 
     def piece(self, token: int, *, special: bool = False) -> bytes:
         buffer = ctypes.create_string_buffer(512)
-        size = llama.llama_token_to_piece(self._vocabulary, token, buffer, len(buffer), 0, special)
+        size = llama.llama_token_to_piece(self.handle, token, buffer, len(buffer), 0, special)
         return buffer.raw[: max(size, 0)]
 
     def _tokenise(self, text: str, special: bool = False) -> list[int]:
@@ -86,6 +91,6 @@ class Vocabulary:
         data = text.encode(errors="replace")
         tokens = (llama.llama_token * (len(data) + 2))()
         count = llama.llama_tokenize(
-            self._vocabulary, data, len(data), tokens, len(tokens), False, special
+            self.handle, data, len(data), tokens, len(tokens), False, special
         )
         return list(tokens[:count])

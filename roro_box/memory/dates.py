@@ -9,13 +9,8 @@ from datetime import date, timedelta
 
 import cn2an
 
-from roro_box.language import Language
-
-MONTHS = (
-    "January February March April May June July August September October November December".split()  # noqa: SIM905
-)
-WEEKDAYS = "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"
-WEEKDAYS_ZH = "一二三四五六日"
+from roro_box.language import MONTHS, WEEKDAYS_ZH, Language
+from roro_box.language import WEEKDAYS as WEEKDAYS
 
 _DAYS_AWAY = {
     "the day before yesterday": -2, "the day after tomorrow": 2, "yesterday": -1, "last night": -1,

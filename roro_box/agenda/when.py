@@ -45,6 +45,9 @@ _PAUSE = re.compile(r"$|[.,?!]| (?:to|and|that|about|so|for|called|named|please|
 _ALARM = re.compile(r" alarm\b|的?(?:闹钟|闹铃|提醒|叫我)")
 _BEFORE_TOPIC = re.compile(r"\b(?:for|about|until|from|since|before|after|is|are|was) $")
 _AFTER_TOPIC = re.compile("'s|的(?!时候|闹|提醒)")
+_ANOTHER_HOUR = re.compile(
+    r",? and (?:at \d|\d\d?(?:$|[:.,]| ?[ap]\.?m\b| to\b| every\b))|[和跟、]\D{0,2}\d\d?[点:]"
+)
 _LEAD = re.compile(r"(?:\bfor |(?<![现正实])在)$")
 _TAIL = re.compile(r"(?:左右)?(?:的时候|的)?(?: sharp\b)?")
 _MARKS = " ,，、;；:："
@@ -96,7 +99,7 @@ def find_when(text: str, now: datetime, *, is_waking: bool = False) -> tuple[Whe
     """The time that the text names, and the rest of the text as it was written.
 
     Of two times that disagree the first is taken, and the other stays in the rest.
-    Raises NoSuchTimeError for a time or date that cannot be, or a repeat that `When` cannot hold.
+    Raises NoSuchTimeError for a time or date that cannot be, or for more than a `When` holds.
     """
     wording = _Wording(text)
     phrases = _phrases(_believed(_pieces(wording), wording, is_waking), wording)
@@ -108,6 +111,8 @@ def find_when(text: str, now: datetime, *, is_waking: bool = False) -> tuple[Whe
             taken.append(phrase)
     if not taken:
         return None
+    if any("hour" in phrase.said and wording.after(phrase, _ANOTHER_HOUR) for phrase in taken):
+        raise NoSuchTimeError("that is two times of day; ask for one, and then the other")
     return meant_by(said, now.astimezone(), is_waking), _without(taken, wording, text)
 
 

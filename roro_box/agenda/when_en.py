@@ -178,6 +178,10 @@ RULES = (
     ),
     rule(rf"\b(?:every|each) {_PART}\b", lambda m: Said(cycle="day", part=_PARTS[m["part"]])),
     # Waits.
+    rule(
+        r"\bin (\d\d?) hours? ([1-5]\d)(?=$|[.,?!]| to\b)",
+        lambda m: Said(after_s=int(m[1]) * HOUR_S + int(m[2]) * MINUTE_S),
+    ),
     rule(rf"\b(?:in )?{_LENGTH} (?:from (?:now|today)|later)\b", _later),
     rule(rf"\b(?:in|after) {_ABOUT}(?:another )?{_LENGTH}(?:['’]? time\b)?", _later),
     rule(r"\bin (\d{1,4}|a) (month|year)s?\b(?:['’]? time\b)?", _months_later),

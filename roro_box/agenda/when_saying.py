@@ -56,7 +56,8 @@ def say_clock(moment: datetime, language: Language) -> str:
 
 def say_duration(seconds: float, language: Language) -> str:
     """To the nearest second."""
-    left, terms = max(round(seconds), 0), []
+    left = max(round(seconds), 0)
+    terms: list[str] = []
     for unit_s, english, chinese in _UNITS:
         count, left = divmod(left, unit_s)
         if count or (unit_s == 1 and not terms):

@@ -153,6 +153,7 @@ RULES = (
     # The lunar calendar's dates are not the ones that `When` keeps.
     rule(r"[农阴]历的?(?:\d\d?|[正腊冬])月初?\d\d?[号日]?", Said(is_too_intricate=True)),
     # Repeats.
+    rule(r"早中?晚(?=\d|各)", Said(is_too_intricate=True)),
     rule(r"每隔?\d\d(?:个月|年)|每隔?[2-9](?:个月|年)|每?隔周", Said(is_too_intricate=True)),
     rule(rf"每[隔过]?{_LENGTH}", _interval),
     rule("每个?(?:小时|钟头)", Said(after_s=HOUR_S, repeats=True)),
@@ -182,9 +183,7 @@ RULES = (
     rule(f"(?<!1)(下下|下)个?{_WEEK}", lambda m: Said(weeks_ahead=_AHEAD[m[1]])),
     rule(f"{_SHIFT}月", lambda m: Said(months_ahead=_AHEAD[m["shift"]])),
     rule("([今明后])年", lambda m: Said(years_ahead=_AHEAD[m[1]]), is_doubtful=True),
-    rule(
-        "(?<![以之然最说证聪])(今|明|大后|后)(?:[天日]|儿个?|(?<!后)([早晚夜])[上晨]?)", _named_day
-    ),
+    rule("(今|明|大后|(?<![以之然最])后)(?:[天日]|儿个?|(?<!后)([早晚夜])[上晨]?)", _named_day),
     rule(
         r"(?<![\d.第])(\d\d?)[号日](?![线楼房门床位机车]|电池)",
         lambda m: Said(day=int(m[1])),
@@ -200,7 +199,7 @@ RULES = (
     rule(f"{_HOUR}差{_BY}", _clock),
     rule(
         rf"{_HOUR}(?:整(?!理)|过?(?P<minute>半|[13]刻钟?|\d\d?分钟?|\d\d(?![\d个])))?"
-        r"(?!\d+(?:$|[\W万亿倍米元块度斤])|建议|意见|要求|原因)",
+        r"(?!\d+(?:$|[,.?，。？万亿倍米元块度斤])|建议|意见|要求|原因)",
         _clock,
     ),
     rule(f"{_LENGTH}(?<!分)", _later, is_doubtful=True),

@@ -81,13 +81,14 @@ MEANINGS = {
     "9 AM on March 1, 2029": ["二零二九年三月一日"],
     "9 AM on February 29, 2028": ["February 29"],
     "20 minutes from now": [
-        "in 20 minutes", "twenty minutes from now", "alarm for 20 minutes", "过二十分钟", "20分钟后",
+        "in 20 minutes", "twenty minutes from now", "alarm for 20 minutes", "过二十分钟",
+        "20分钟后",
     ],
     "30 minutes from now": ["in half an hour", "半小时后", "半个钟头以后"],
     "45 minutes from now": ["in three quarters of an hour", "三刻钟后"],
     "1 hour and 30 minutes from now": [
         "in an hour and a half", "in one and a half hours", "in 1 hour and 30 minutes",
-        "in 1.5 hours", "一个半小时以后", "一小时三十分钟后", "一点五小时后",
+        "in 1 hour 30", "in 1.5 hours", "一个半小时以后", "一小时三十分钟后", "一点五小时后",
     ],
     "1 day from now": ["in 24 hours"],
     "7 AM every day": ["every day at 7", "daily at 7", "every morning at 7", "每天早上七点"],
@@ -133,6 +134,7 @@ def test_a_time_is_understood(text, meaning):
         ("提醒我在八点的时候喝一点水", "8 PM today", "提醒我喝一点水"),
         ("晚上八点提醒我明天带伞", "8 PM today", "提醒我明天带伞"),
         ("定一个周五七点的闹钟", "7 AM on Friday", "定一个闹钟"),
+        ("明天八点一起吃饭", "8 AM tomorrow", "一起吃饭"),
         ("周日一起吃饭", "9 AM on Sunday", "一起吃饭"),
         ("明天坐5号线", "9 AM tomorrow", "坐5号线"),
     ],
@@ -160,6 +162,7 @@ def test_other_numbers_are_not_times(text):
         "at 25:00", "7:75", "15 am", "February 30", "on the 32nd", "February 29, 2027", "25点",
         "2月30号", "13月1号", "in 0 minutes", "in 999999 days", "every 5 seconds", "every 0 days",
         "every other Monday", "the first Monday of every month", "农历八月十五",
+        "every day at 8 and 9", "每天8点和晚上8点", "每天早晚八点",
     ],
 )  # fmt: skip
 def test_what_cannot_be_kept_is_refused(text):

@@ -24,7 +24,9 @@ from roro_box.errors import RoroError
 from roro_box.memory.upkeep import Upkeep
 from roro_box.models.catalog import Box, Role
 from roro_box.models.folder import ModelsFolder, Selection
+from roro_box.satellites import Satellites
 from roro_box.settings import Settings
+from roro_box.store.agent_tokens import AgentTokens
 from roro_box.store.database import Store
 from roro_box.store.token import admin_token
 from roro_box.web.app import make_app
@@ -50,7 +52,9 @@ async def serve(settings: Settings) -> None:
     async with AsyncExitStack() as parts:
         store = parts.enter_context(closing(Store(settings.data_dir / "roro.db")))
         http = await parts.enter_async_context(aiohttp.ClientSession())
-        app = make_app(status, admin_token(settings, create=True))
+        satellites, tokens = Satellites(store), AgentTokens(store)
+        await asyncio.gather(satellites.open(), tokens.open())
+        app = make_app(status, admin_token(settings, create=True), satellites, tokens, settings)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=3)
         await runner.setup()
         parts.push_async_callback(runner.cleanup)

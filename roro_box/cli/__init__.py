@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
-from roro_box.cli import models
-from roro_box.cli.options import Config, DataDir, Host, Port, console
+from roro_box.cli import models, satellites, tokens
+from roro_box.cli.client import call_box
+from roro_box.cli.options import Config, DataDir, Host, Port, console, print_table
 from roro_box.errors import RoroError
 from roro_box.settings import load_settings
 
@@ -20,6 +21,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(models.app, name="models")
+app.add_typer(satellites.app, name="satellites")
+app.add_typer(tokens.app, name="tokens")
 
 Session = Annotated[str | None, typer.Option(help="Go on with the conversation of this name.")]
 
@@ -77,6 +80,30 @@ def devices() -> None:
         for device in found:
             default = ", the default" * device.is_default
             print(f"  {device.name}  [{device.channels} channels, {device.rate_hz} Hz{default}]")
+
+
+@app.command()
+def home(
+    config: Config = None, data_dir: DataDir = None, host: Host = None, port: Port = None
+) -> None:
+    """List the lights, sensors and other devices that the running box knows."""
+    settings = load_settings(config, data_dir, host, port)
+    if not (found := asyncio.run(call_box(settings, "GET", "/api/home"))["devices"]):
+        print("The box knows no devices.")
+        return
+    shown = "name", "kind", "room", "state", "id"
+    rows = (d if d["is_available"] else d | {"state": "unavailable"} for d in found)
+    print_table(shown, ([row[key] for key in shown] for row in rows))
+
+
+@app.command("mcp")
+def serve_mcp(
+    config: Config = None, data_dir: DataDir = None, host: Host = None, port: Port = None
+) -> None:
+    """Offer the running box's tools to an MCP client, over standard input and output."""
+    from roro_box.cli.mcp import serve_over_stdio
+
+    asyncio.run(serve_over_stdio(load_settings(config, data_dir, host, port)))
 
 
 class _Stderr(logging.Handler):

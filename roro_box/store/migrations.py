@@ -112,3 +112,22 @@ def create_agenda(db: Database) -> None:
     """
     for statement in statements.split(";"):
         db.execute(statement)
+
+
+@migrations()
+def create_credentials(db: Database) -> None:
+    statements = """
+        CREATE TABLE satellites (
+            id TEXT PRIMARY KEY,
+            name TEXT NOT NULL,
+            chosen_room TEXT,
+            board TEXT NOT NULL,
+            firmware TEXT NOT NULL,
+            last_seen TEXT NOT NULL,
+            salt TEXT NOT NULL,
+            token_hash TEXT NOT NULL
+        );
+        CREATE TABLE agent_tokens (name TEXT PRIMARY KEY, hash TEXT NOT NULL, made_at TEXT NOT NULL)
+    """
+    for statement in statements.split(";"):
+        db.execute(statement)

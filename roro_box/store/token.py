@@ -1,5 +1,6 @@
 """The admin token: from the settings, or made at first start and kept beside the data."""
 
+import hashlib
 import logging
 import secrets
 
@@ -28,3 +29,13 @@ def admin_token(settings: Settings, *, create: bool = False) -> str:
     if not token or not fits_a_header(token):
         raise RoroError(f"{path} holds no token; delete it and start again to get a new one")
     return token
+
+
+def hash_of(token: str) -> str:
+    """Tokens are long and random, so a quick hash hides them well enough."""
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def fits_hash(token: str, known_hash: str) -> bool:
+    """In constant time."""
+    return secrets.compare_digest(hash_of(token), known_hash)

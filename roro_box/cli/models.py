@@ -37,7 +37,9 @@ def list_models(config: Config = None, data_dir: DataDir = None) -> None:
             entry = catalog().get(name)
             if (entry.role if entry else folder.role_of(name)) is not role:
                 continue
-            state = "in use" if in_use and in_use.name == name else _state(folder, name)
+            state = _state(folder, name)
+            if state == "installed" and in_use and in_use.name == name:
+                state = "in use"
             if entry:
                 kind = "starter" if entry.starter else "default" * (entry in choices)
                 table.add_row(role, name, state, kind, str(entry.size_mb), entry.licence)
@@ -85,12 +87,13 @@ def pull(
 def add(
     role: Role,
     file: Annotated[Path, typer.Argument(help="The model's file, or its folder.")],
+    mmproj: Annotated[Path | None, typer.Argument(help="A vision model's projector.")] = None,
     config: Config = None,
     data_dir: DataDir = None,
 ) -> None:
     """Test a model on this disk, copy it into the models folder and use it."""
     with _admission(_folder(config, data_dir)) as admission:
-        name = admission.add(role, file)
+        name = admission.add(role, file, mmproj)
     console.print(f"{role}: {name}. {RESTART}", soft_wrap=True)
 
 

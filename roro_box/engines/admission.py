@@ -71,9 +71,9 @@ class Admission:
             self._folder.note_unavailable(entry.name, reason)
             raise RoroError(reason) from None
 
-    def add(self, role: Role, path: Path) -> str:
+    def add(self, role: Role, path: Path, projector: Path | None = None) -> str:
         """Copy in a model from the owner's disk and use it. Returns its name."""
-        kind, parts = find_parts(role, path)
+        kind, parts = find_parts(role, path, projector)
         stem = path.resolve().name if path.is_dir() else path.stem
         name = re.sub(r"[^\w.-]+", "-", stem).strip(".-") or role.value
         if role in (Role.EMBEDDER, Role.VOICEPRINT):

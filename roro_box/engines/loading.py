@@ -10,9 +10,16 @@ from roro_box.audio.samples import Sound
 from roro_box.engines.embedder import SentenceEmbedder
 from roro_box.engines.interfaces import Engines, Phrase, Recogniser, Voice
 from roro_box.engines.llama.model import LlamaModel
-from roro_box.engines.remote import RemoteLanguageModel, RemoteRecogniser, RemoteServer, RemoteVoice
+from roro_box.engines.remote import (
+    RemoteLanguageModel,
+    RemoteRecogniser,
+    RemoteServer,
+    RemoteSight,
+    RemoteVoice,
+)
 from roro_box.engines.scheduler import Job, Scheduler
 from roro_box.engines.sherpa import SherpaStreaming, SherpaWhole
+from roro_box.engines.sight import LocalSight
 from roro_box.engines.smart_turn import SmartTurn
 from roro_box.engines.spotter import load_spotter
 from roro_box.engines.transcription import TwoPass, WholeUtterance
@@ -79,6 +86,7 @@ def load_local(models: Mapping[Role, Model], scheduler: Scheduler, settings: Set
     """Takes seconds: call it through `Scheduler.load`."""
     threads, judge, wake = settings.threads, models.get(Role.TURN), models.get(Role.WAKE)
     embedder, speaker = models.get(Role.EMBEDDER), models.get(Role.VOICEPRINT)
+    vision = models.get(Role.VISION)
     return Engines(
         recogniser=load_recogniser(models, scheduler, threads),
         voice=NamedVoices(load_voice(models, scheduler, threads), scheduler, settings),
@@ -86,13 +94,19 @@ def load_local(models: Mapping[Role, Model], scheduler: Scheduler, settings: Set
         spotter=load_spotter(wake, settings.wake.phrases, scheduler) if wake else None,
         embedder=SentenceEmbedder(embedder, scheduler, threads) if embedder else None,
         voiceprinter=SherpaVoiceprinter(speaker, scheduler, threads) if speaker else None,
+        sight=LocalSight(vision, threads) if vision else None,
         language_model=LlamaModel(models[Role.LLM], scheduler, threads, settings.llm),
     )
 
 
 def with_servers(local: Engines, settings: Settings, http: aiohttp.ClientSession) -> Engines:
     """Put each server that the settings name in front of its local engine."""
-    sections = {"asr": settings.asr, "llm": settings.llm, "tts": settings.tts}
+    sections = {
+        "asr": settings.asr,
+        "llm": settings.llm,
+        "tts": settings.tts,
+        "vision": settings.vision,
+    }
     servers = {role: RemoteServer(role, s, http) for role, s in sections.items() if s.base_url}
     recogniser, model, voice = local.recogniser, local.language_model, local.voice
     if server := servers.get("asr"):
@@ -101,11 +115,15 @@ def with_servers(local: Engines, settings: Settings, http: aiohttp.ClientSession
         model = RemoteLanguageModel(server, settings.llm, model)
     if server := servers.get("tts"):
         voice = RemoteVoice(server, settings.tts, voice)
+    sight = local.sight
+    if server := servers.get("vision"):
+        sight = RemoteSight(server, sight)
     return replace(
         local,
         recogniser=recogniser,
         local_recogniser=local.recogniser if "asr" in servers else None,
         language_model=model,
         voice=voice,
+        sight=sight,
         servers=[*servers.values()],
     )

@@ -30,11 +30,13 @@ from roro_box.engines.interfaces import (
     Phrase,
     Prompt,
     Recogniser,
+    Sight,
     Transcription,
     Usage,
     Voice,
 )
 from roro_box.engines.scheduler import Job
+from roro_box.engines.sight import MOST_DESCRIPTION_TOKENS, sight_request
 from roro_box.engines.transcription import TwoPass, WholeUtterance
 from roro_box.errors import RoroError
 from roro_box.settings import LanguageModelSettings, RemoteSettings, VoiceSettings
@@ -141,7 +143,7 @@ class RemoteServer:
         self.trouble = trouble
         if self.down_since is None:
             self.down_since = time.monotonic()
-            log.warning("%s; the local engine stands in", error)
+            log.warning("%s; the local engine stands in, if there is one", error)
         return error
 
 
@@ -281,6 +283,25 @@ class RemoteLanguageModel:
                 yield "\n"  # ends the broken sentence before the local model starts afresh
             async for piece in self.local.reply(prompt, job, usage):
                 yield piece
+
+
+@dataclass(frozen=True)
+class RemoteSight:
+    server: RemoteServer
+    local: Sight | None
+
+    async def describe(self, picture: bytes, question: str, job: Job) -> str:
+        request = {
+            "messages": [user_message(sight_request(question), [picture])],
+            "temperature": 0,
+            "max_tokens": MOST_DESCRIPTION_TOKENS,
+        }
+        try:
+            return "".join([piece async for piece in self.server.write(request)]).strip()
+        except ServerDownError:
+            if not self.local:
+                raise
+            return await self.local.describe(picture, question, job)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ It runs as a child process, because sherpa-onnx and llama.cpp end the process on
 """
 
 import asyncio
+import re
 import sys
 
 import numpy as np
@@ -88,6 +89,18 @@ async def _check_voiceprinter(model: Model, voice: Voice, scheduler: Scheduler) 
     await engine.voiceprint(sentence[:SHORTEST_SAMPLES])  # a network may need more frames
 
 
+def _check_sight(model: Model) -> None:
+    from PIL import Image, ImageDraw  # the daemon imports this file too
+
+    from roro_box.engines.llama.looking import Eyes
+
+    picture = Image.new("RGB", (256, 256), "white")
+    ImageDraw.Draw(picture).ellipse((32, 32, 224, 224), "red")
+    description = Eyes(model.folder, THREADS).describe(picture, "What colour is the circle?")
+    if not re.search(r"\bred\b|红", description.lower()):
+        raise RoroError("it did not see the colour of a test picture")
+
+
 async def check(candidate: Model, voices: list[Model]) -> None:
     scheduler = Scheduler()
     voice = load_voice({model.role: model for model in (*voices, candidate)}, scheduler, THREADS)
@@ -113,6 +126,8 @@ async def check(candidate: Model, voices: list[Model]) -> None:
             await _check_voiceprinter(candidate, voice, scheduler)
         case Role.EMBEDDER:
             await _check_embedder(candidate, scheduler)
+        case Role.VISION:
+            _check_sight(candidate)
         case Role.LLM:
             brief = {"max_reply_tokens": 16, "temperature": 0}
             settings = LanguageModelSettings.model_validate(brief)

@@ -21,6 +21,7 @@ Kind = Literal[
     "keywords",
     "sentences",
     "speaker",
+    "gguf-vision",
 ]
 
 
@@ -36,6 +37,7 @@ class Role(StrEnum):
     WAKE = "wake"
     VOICEPRINT = "voiceprint"
     EMBEDDER = "embedder"
+    VISION = "vision"
     LLM = "llm"
 
 
@@ -47,6 +49,7 @@ STAND_INS = {
     Role.WAKE: "the wake phrase is matched on the transcript",
     Role.VOICEPRINT: "voices are not told apart",
     Role.EMBEDDER: "memories are found by their words alone",
+    Role.VISION: "only a server can look at pictures",
 }
 
 

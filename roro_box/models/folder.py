@@ -68,7 +68,7 @@ class ModelsFolder:
     def names(self) -> list[str]:
         return sorted(record.parent.name for record in self.path.glob(f"*/{RECORD_NAME}"))
 
-    def open(self, name: str) -> Model | None:
+    def open(self, name: str, *, check: bool = True) -> Model | None:
         """None if it is not installed. Checks every byte: a bad file would end the process."""
         folder = self.path / name
         if name not in self.names():
@@ -77,7 +77,7 @@ class ModelsFolder:
             record = _Record.model_validate_json((folder / RECORD_NAME).read_bytes())
         except (OSError, ValidationError):
             raise RoroError(f"{name} is damaged: {RECORD_NAME} cannot be read") from None
-        for file, crc in record.crc32.items():
+        for file, crc in record.crc32.items() if check else ():
             try:
                 if crc32_of(folder / file) != crc:
                     raise RoroError(f"{name} is damaged: {file} is not as it was installed")
@@ -98,7 +98,8 @@ class ModelsFolder:
             passed_over = []
             for name in dict.fromkeys(names):
                 try:
-                    if model := self.open(name):
+                    # The vision model is large and runs apart, so it is checked at its first use.
+                    if model := self.open(name, check=role is not Role.VISION):
                         selection.models[role] = model
                         break
                     if name in expected:

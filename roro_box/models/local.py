@@ -10,11 +10,17 @@ from roro_box.models.catalog import Kind, Role
 ESPEAK_LANGUAGES = {Role.VOICE_EN: ("en",), Role.VOICE_ZH: ("cmn", "zh", "yue")}
 
 
-def find_parts(role: Role, path: Path) -> tuple[Kind, dict[str, Path]]:
+def find_parts(
+    role: Role, path: Path, projector: Path | None = None
+) -> tuple[Kind, dict[str, Path]]:
     """The model's kind, and its files under the names that the engines look for."""
     if not path.exists():
         raise RoroError(f"{path} does not exist")
+    if projector and role is not Role.VISION:
+        raise RoroError(f"only a model for {Role.VISION} has a second file")
     match role:
+        case Role.VISION:
+            return "gguf-vision", _vision_parts(path, projector)
         case Role.LLM:
             return "gguf", {"model.gguf": _file(path)}
         case Role.TURN:
@@ -72,6 +78,21 @@ def _embedder_parts(path: Path) -> dict[str, Path]:
     if not tokenizer.exists() and path.absolute().parent.name == "onnx":
         tokenizer = path.absolute().parents[1] / tokenizer.name
     return {"model.onnx": path, "tokenizer.json": _file(tokenizer)}
+
+
+def _vision_parts(path: Path, projector: Path | None) -> dict[str, Path]:
+    """Publishers put "mmproj" in the name of the projector's file."""
+    if path.is_dir():
+        found = [file for file in path.glob("*.gguf") if "mmproj" not in file.name]
+        if len(found) != 1:
+            raise RoroError(
+                f"{path} should hold one model beside its mmproj, but holds {len(found)}"
+            )
+        path = found[0]
+    elif "mmproj" in path.name:
+        raise RoroError(f"{path} is a projector; give the model's file first")
+    projector = projector or _one_of(path.parent, "*mmproj*.gguf")
+    return {"model.gguf": path, "mmproj.gguf": _file(projector)}
 
 
 def _networks(folder: Path, *parts: str) -> dict[str, Path]:

@@ -139,3 +139,20 @@ async def test_a_server_that_refuses_pictures_names_the_setting(server, model):
     with pytest.raises(RoroError, match=r"llm\.sees"):
         await answer(model)
     assert model.server.down_since is None
+
+
+async def test_a_vision_server_gets_the_picture_and_the_question(server, connect):
+    engines = connect("vision")
+    server.will_say("A cat", " asleep. ")
+    assert await engines.sight.describe(PICTURE, "Is it awake?", JOB) == "A cat asleep."
+    assert server.requests[0].pictures == [PICTURE]
+    assert "Is it awake?" in str(server.requests[0].body)
+    assert [each.role for each in engines.servers] == ["vision"]
+
+
+async def test_when_the_vision_server_is_down_only_a_local_model_can_look(server, connect):
+    server.will_say("A c", Fault.CUT)
+    assert await connect("vision", Local()).sight.describe(PICTURE, "", JOB) == "local"
+    server.fault = Fault.ERROR
+    with pytest.raises(RoroError, match="vision server is down"):
+        await connect("vision").sight.describe(PICTURE, "", JOB)

@@ -44,7 +44,7 @@ class Grammar:
         candidates["id"] = np.argpartition(scores, -count)[-count:]
         data = candidates.ctypes.data_as(llama.llama_token_data_p)
         array = llama.llama_token_data_array(data, count, -1, False)
-        llama.llama_sampler_apply(self._sampler, ctypes.byref(array))  # type: ignore[arg-type]
+        llama.llama_sampler_apply(self._sampler, ctypes.byref(array))
         tokens = candidates["id"][candidates["logit"] == 0]
         best_first: list[int] = tokens[np.argsort(-scores[tokens])].tolist()
         return best_first

@@ -4,6 +4,8 @@ A schema may come from anyone, and llama.cpp's converter can fetch a URL, loop f
 or spell out a million repeats. So it sees only a bounded outline: types, choices and properties.
 """
 
+# mypy: disable-error-code="no-untyped-call"
+
 import json
 import logging
 import re

@@ -1,7 +1,6 @@
 """Replies and tool calls from a GGUF model, a token to a step."""
 
 import codecs
-import logging
 from collections.abc import AsyncGenerator, Callable
 from dataclasses import replace
 from typing import Any
@@ -17,6 +16,7 @@ from roro_box.engines.llama.errand import TASK, errand_tokens
 from roro_box.engines.llama.grammar import Grammar
 from roro_box.engines.llama.menu import Menu
 from roro_box.engines.llama.vocabulary import Vocabulary, main_language
+from roro_box.engines.llama.weights import load_weights
 from roro_box.engines.scheduler import Job, Priority, Scheduler
 from roro_box.errors import RoroError
 from roro_box.language import Language
@@ -26,7 +26,6 @@ from roro_box.settings import LanguageModelSettings
 # Qwen3's published advice for answering without thinking, and a nudge against loops.
 TOP_K, TOP_P = 20, 0.8
 REPEAT_WINDOW_TOKENS, REPEAT_PENALTY = 64, 1.1
-ALL_LAYERS = 999
 TRUSTED_FROM_PARAMETERS = 1.4e9  # a smaller model calls tools that nobody asked for
 
 
@@ -36,13 +35,7 @@ class LlamaModel:
     def __init__(
         self, model: Model, scheduler: Scheduler, threads: int, settings: LanguageModelSettings
     ) -> None:
-        logging.getLogger("llama-cpp-python").setLevel(logging.ERROR)
-        llama.llama_backend_init()
-        options = llama.llama_model_default_params()
-        options.n_gpu_layers = ALL_LAYERS if llama.llama_supports_gpu_offload() else 0
-        weights = llama.llama_model_load_from_file(bytes(model.folder / "model.gguf"), options)
-        if not weights:
-            raise RoroError("llama.cpp cannot load it; it is damaged, or is no GGUF model")
+        weights = load_weights(model.folder / "model.gguf")
         if llama.llama_model_is_recurrent(weights) or llama.llama_model_is_hybrid(weights):
             raise RoroError("its cache cannot be rolled back; use a pure-attention model")
         self._scheduler = scheduler

@@ -5,6 +5,7 @@ the cache on every turn. So it is rendered only once, with markers, to learn its
 """
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,17 +27,28 @@ class Joints:
     before_next_words: str
 
 
-def learn_joints(template: str, bos: str, eos: str) -> Joints:
-    def render(opening: list[tuple[str, str]], *later: tuple[str, str]) -> str:
-        messages: list[Any] = [{"role": role, "content": text} for role, text in (*opening, *later)]
-        formatter = Jinja2ChatFormatter(template, eos_token=eos, bos_token=bos)
-        return formatter(messages=messages, enable_thinking=False).prompt
+def _render(template: str, bos: str, eos: str, *turns: tuple[str, Any]) -> str:
+    messages: list[Any] = [{"role": role, "content": content} for role, content in turns]
+    formatter = Jinja2ChatFormatter(template, eos_token=eos, bos_token=bos)
+    return formatter(messages=messages, enable_thinking=False).prompt
 
+
+def around_words(template: str, bos: str, eos: str) -> tuple[str, str]:
+    """The text before and after a lone message. A vision model's template may want it in parts."""
+    for content in (_WORDS, [{"type": "text", "text": _WORDS}]):
+        with suppress(Exception):  # a template is a program, and may raise anything
+            before, after = _render(template, bos, eos, ("user", content)).split(_WORDS)
+            return before, after
+    raise RoroError("its chat template cannot hold a question")
+
+
+def learn_joints(template: str, bos: str, eos: str) -> Joints:
     trouble = "it does not keep the messages in order"
     for opening in _OPENINGS:
         try:
-            first = render(opening)
-            second = render(opening, ("assistant", _REPLY), ("user", _NEXT_WORDS))
+            first = _render(template, bos, eos, *opening)
+            later = ("assistant", _REPLY), ("user", _NEXT_WORDS)
+            second = _render(template, bos, eos, *opening, *later)
         except Exception as error:  # a template is a program, and may raise anything
             trouble = str(error)
             continue

@@ -84,8 +84,8 @@ class Connection:
         await self._send(to_json(hello))
         async for message in self.messages:
             match message:
-                case {"type": "hello", "transport": "websocket", **fields}:
-                    return self._agree(fields)
+                case {"type": "hello", "transport": "websocket"} if isinstance(message, dict):
+                    return self._agree(message)
                 case _:
                     self._record.add("note", "a message came before the server's hello")
         raise OSError("the server closed before its hello")

@@ -227,10 +227,10 @@ class Device:
             return
         if self.board.discards_at_stop:
             self.playback.flush()
-        if mode == "auto" and self.playback.plays_until_s > now():
+        elif mode == "auto" and self.playback.plays_until_s > now():
             self._state_timer = self._spawn(self._listen_after_playback())
-        else:
-            await self._start_listening()
+            return
+        await self._start_listening()
 
     async def _listen_after_playback(self) -> None:
         await asyncio.sleep(self.playback.plays_until_s - now())

@@ -1,0 +1,1 @@
+"""Devices on an MQTT broker, and the box as one of them."""

@@ -213,6 +213,7 @@ async def test_bundles_migration_and_removal(roro, wire):
     bundle = {"dev": device, "stat_t": "s", "cmps": parts}
     await wire.send("homeassistant/switch/relay/config", {"migrate_discovery": True}, True)
     await wire.announce("device", "plug", **bundle)
+    await roro.device("Plug power")
     await wire.send("homeassistant/switch/relay/config", "", True)
     await wire.announce("scene", "marker", cmd_t="x")
     await roro.device("marker")

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
+from benchmarks import intents as sentences
 from benchmarks import memory as recall
 from benchmarks import peer_lab, probe
 from benchmarks import speakers as identification
@@ -123,8 +124,15 @@ def speakers(options: argparse.Namespace) -> dict[str, object]:
     return identification.speakers(options.data, options.model)
 
 
+def intents(options: argparse.Namespace) -> dict[str, object]:
+    """Commands as text: clean, as recognisers write them, and near misses."""
+    return asyncio.run(sentences.measure(options.data, options.seed))
+
+
 def main() -> None:
-    benchmarks = {run.__name__: run for run in (latency, repeat, chinese, room, memory, speakers)}
+    benchmarks = {
+        run.__name__: run for run in (latency, repeat, chinese, room, memory, speakers, intents)
+    }
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
     parser.add_argument("name", choices=benchmarks)
     parser.add_argument("--data", type=Path, default=Path("data"), help="the recordings' folder")
@@ -140,6 +148,7 @@ def main() -> None:
     parser.add_argument(
         "--store", type=Path, help="memory: keep its large store here; latency: start from that"
     )
+    parser.add_argument("--seed", type=int, default=sentences.SEED, help="intents: the messy copy")
     options = parser.parse_args()
     if not any(options.data.glob("*/manifest.jsonl")):
         parser.error(f"{options.data} holds no recordings; docs/performance.md describes --data")

@@ -21,6 +21,7 @@ from roro_box.engines.scheduler import Job, Priority, Scheduler
 from roro_box.engines.selftest import speak_sample
 from roro_box.engines.silero import GatedSilero
 from roro_box.errors import RoroError
+from roro_box.links import start_links
 from roro_box.memory.upkeep import Upkeep
 from roro_box.models.catalog import Box, Role
 from roro_box.models.folder import ModelsFolder, Selection
@@ -64,12 +65,15 @@ async def serve(settings: Settings) -> None:
         status.stage = "loading models"
         engines = with_servers(await _load(settings, status.selection), settings, http)
         services = Services(settings, engines, GatedSilero, store)
+        services.know_satellites(satellites.rooms)
         await services.open()
         await _warm_up(services)
-        status.services, status.stage = services, "ready"
-        gc.freeze()  # a full collection over what is loaded would stall a turn
-        log.info("ready: talk to Roro with `roro-box chat`")
         async with asyncio.TaskGroup() as tasks:
+            await start_links(services, status, tasks)
+            status.services, status.stage = services, "ready"
+            gc.freeze()  # a full collection over what is loaded would stall a turn
+            log.info("ready: talk to Roro with `roro-box chat`")
+            tasks.create_task(services.agenda.run(services.controls.carry_out))
             tasks.create_task(Upkeep(services.memory, engines, services.idleness).run())
             if settings.speaker.enabled:
                 status.speaker = SpeakerChannel(services, Card(settings.speaker))
@@ -152,4 +156,4 @@ async def _warm_up(services: Services) -> None:
     asker = Asker(Trust.OWNER, "", character=services.personas.chosen_by(None))
     opening = await services.prompter.opening("", asker, "en")
     await services.engines.language_model.warm(opening, Job(Priority.BACKGROUND))
-    services.grammar.match("volume one")  # hassil spells out its numbers at first use
+    services.grammar.warm()

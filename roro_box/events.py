@@ -35,6 +35,14 @@ class Dismissed:
 
 
 @dataclass(frozen=True)
+class Announcing:
+    """The reply that follows was not asked for."""
+
+    kind: str
+    expects_answer: bool
+
+
+@dataclass(frozen=True)
 class Ducked:
     """For a wire that can lower what it has been sent already."""
 
@@ -85,6 +93,7 @@ Event = (
     | NothingHeard
     | Summoned
     | Dismissed
+    | Announcing
     | Ducked
     | ReplyLikely
     | ReplyStarted

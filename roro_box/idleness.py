@@ -11,6 +11,10 @@ class Idleness:
         self._is_idle, self._is_busy = asyncio.Event(), asyncio.Event()
         self._is_idle.set()
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._busy)
+
     def report(self, who: object, *, is_busy: bool) -> None:
         (self._busy.add if is_busy else self._busy.discard)(who)
         (self._is_busy if self._busy else self._is_idle).set()

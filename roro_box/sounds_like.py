@@ -53,17 +53,17 @@ def romanised(phrase: str) -> str:
 
 
 def similarity(first: str, second: str) -> float:
-    return _score(*(_keys(WORD.findall(text)) for text in (first, second)))
+    return _score(*(sound_of(WORD.findall(text)) for text in (first, second)))
 
 
 def likenesses(phrase: str, text: str) -> list[Likeness]:
     """For each word of `text`, the run of words from there that sounds most like `phrase`."""
-    wanted, words = _keys(WORD.findall(phrase)), list(WORD.finditer(text))
+    wanted, words = sound_of(WORD.findall(phrase)), list(WORD.finditer(text))
     found = []
     for first, opening in enumerate(words):
         best, end = 0.0, opening.end()
         for last in range(first, min(first + 2 * len(wanted[0]), len(words))):
-            heard = _keys([word[0] for word in words[first : last + 1]])
+            heard = sound_of([word[0] for word in words[first : last + 1]])
             if (score := _score(wanted, heard)) > best:
                 best, end = score, words[last].end()
             if len(heard[0]) > 1.5 * len(wanted[0]):
@@ -78,7 +78,8 @@ def _joined(phrase: str) -> list[str]:
     return re.sub(f"(?<=[{HAN}]) (?=[{HAN}])", "", " ".join(WORD.findall(phrase))).split()
 
 
-def _keys(words: list[str]) -> tuple[str, str]:
+def sound_of(words: list[str]) -> tuple[str, str]:
+    """As it is said, and with the sounds that recognisers mix up made one."""
     sounds = [_sounds_of(word) for word in words]
     exact, blurred = ("".join(pair[index] for pair in sounds) for index in (0, 1))
     return _DOUBLED.sub(r"\1", exact), _DOUBLED.sub(r"\1", blurred)

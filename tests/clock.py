@@ -22,6 +22,16 @@ class _FakeClockLoop(asyncio.SelectorEventLoop):
     def time(self):
         return self._jumping.now
 
+    def run_in_executor(self, executor, work, *arguments):
+        """The clock would not wait for a thread."""
+        if executor:
+            return super().run_in_executor(executor, work, *arguments)
+
+        async def run():
+            return work(*arguments)
+
+        return self.create_task(run())
+
 
 def on_fake_clock(test):
     @functools.wraps(test)

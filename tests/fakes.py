@@ -3,15 +3,16 @@
 import asyncio
 import re
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sqlite_utils import Database
 
 from roro_box.audio.samples import HEARING_RATE_HZ, SPEAKING_RATE_HZ, Sound
 from roro_box.conversation.services import Services
-from roro_box.engines.interfaces import Engines, LanguageNotSpokenError
+from roro_box.engines.interfaces import Call, Engines, LanguageNotSpokenError
 from roro_box.engines.transcription import join_words
+from roro_box.home.devices import CONFIRM_WITHIN_S, Device, Outcome, State
 from roro_box.settings import Settings
 from roro_box.store.migrations import migrations
 from tests.clock import now
@@ -106,10 +107,22 @@ class Model:
         self.writing = 0
         self.thinks_s = 0.03
         self.speaks_chinese = True
+        self.sees = False
+        self.calls = []
+        self.errands = []
 
     def will_say(self, reply, to=""):
         """`reply` may be an exception to raise."""
         self.replies[to] = reply
+
+    def will_call(self, tool, *, is_doubtful=False, **arguments):
+        self.calls.append(Call(tool, arguments, is_doubtful))
+
+    async def choose(self, errand, job):
+        self.errands.append(errand)
+        await asyncio.sleep(self.thinks_s)
+        is_offered = self.calls and self.calls[0].name in [offer.name for offer in errand.offers]
+        return self.calls.pop(0) if is_offered else None
 
     async def warm(self, prompt, job):
         self.warmed.append(prompt)
@@ -157,6 +170,23 @@ class Server:
     down_since: float | None = None
 
 
+class Gadget(Device):
+    is_available, state = True, State()
+
+    def __init__(self, label, **state):
+        super().__init__(label)
+        self.state, self.changes, self.outcome = State(**state), [], Outcome.CONFIRMED
+
+    async def apply(self, change):
+        if not self.is_available:
+            return Outcome.OFFLINE
+        self.changes.append(change)
+        await asyncio.sleep(CONFIRM_WITHIN_S if self.outcome is Outcome.UNANSWERED else 0.05)
+        if self.outcome is Outcome.CONFIRMED:
+            self.state = replace(self.state, is_on=change.is_on is not False)
+        return self.outcome
+
+
 class MemoryStore:
     """The real schema without the thread, which a fake clock would not wait for."""
 
@@ -178,7 +208,7 @@ class MemoryStore:
 class House:
     """The services of a box whose engines are all scripted."""
 
-    def __init__(self, tools=(), store=None, voiceprinter=None, **settings):
+    def __init__(self, tools=(), store=None, voiceprinter=None, sight=None, **settings):
         self.person, self.model, self.voice, self.judge = Person(), Model(), Voice(), Judge()
         self.server = Server("llm")
         self.store = store or MemoryStore()
@@ -189,6 +219,7 @@ class House:
             self.judge,
             [self.server],
             voiceprinter=voiceprinter,
+            sight=sight,
         )
         self._folder = tempfile.TemporaryDirectory()
         settings = Settings(**{"data_dir": self._folder.name} | settings)

@@ -18,7 +18,7 @@ from benchmarks.speakers import stand_in_model
 from roro_box.audio.samples import to_pcm16, to_wav
 from roro_box.conversation import lines
 
-QUESTION = "What is the weather like today?"
+QUESTION = "What is your favourite colour?"
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +82,7 @@ async def test_a_satellite_is_heard_and_answered_aloud(box, question, mode, monk
 
 async def test_chinese_is_answered_in_chinese(box):
     async with aiohttp.ClientSession() as http, await connect(http, box) as socket:
-        assert await reply_to(socket, "今天天气怎么样？") == lines.CANNOT_SPEAK_CHINESE
+        assert await reply_to(socket, "给我讲个故事吧") == lines.CANNOT_SPEAK_CHINESE
 
 
 async def test_several_people_are_answered_at_once(box):

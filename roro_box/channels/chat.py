@@ -13,12 +13,14 @@ from roro_box import events
 from roro_box.asker import Asker
 from roro_box.audio.samples import HEARING_RATE_HZ, SPEAKING_RATE_HZ, from_pcm16, to_wav
 from roro_box.channels.link import Link, parse
+from roro_box.conversation.eyes import MOST_PICTURES
 from roro_box.conversation.outlet import Wire
 from roro_box.conversation.services import Services
 from roro_box.conversation.turns import Conversation, converse
 from roro_box.errors import RoroError
+from roro_box.pictures import MOST_PICTURE_BYTES
 
-MAX_MESSAGE_BYTES = 16 << 20
+MAX_MESSAGE_BYTES = 56 << 20  # four of the largest pictures, in base64
 SLICE_BYTES = HEARING_RATE_HZ * 2  # a long recording is heard a second at a time
 
 SessionId = Annotated[str | None, Field(max_length=128)]
@@ -29,7 +31,7 @@ class Typed(BaseModel):
     text: str = ""
     session_id: SessionId = None
     person: Annotated[str | None, Field(max_length=128)] = None
-    images: list[str] | None = None
+    images: Annotated[list[str] | None, Field(max_length=MOST_PICTURES)] = None
 
 
 class AudioStart(BaseModel):
@@ -45,10 +47,19 @@ Message = Typed | AudioStart | Signal
 MESSAGES: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
 
 
-class ChatChannel:
-    wire = Wire("chat", frame_samples=None, lead_s=math.inf, has_screen=True)
+def _picture(text: str) -> bytes:
+    try:
+        file = base64.b64decode(text.rpartition(",")[2])  # with or without "data:image/png;base64,"
+    except ValueError:
+        raise RoroError("each of the images must be a picture file in base64") from None
+    if len(file) > MOST_PICTURE_BYTES:
+        raise RoroError(f"a picture is over the limit of {MOST_PICTURE_BYTES >> 20} MiB")
+    return file
 
+
+class ChatChannel:
     def __init__(self, link: Link, services: Services, credential: str, asker: Asker) -> None:
+        self.wire = Wire("chat", None, math.inf, True, is_button_held=lambda: self._is_recording)
         self._link = link
         self._services = services
         self._credential = credential
@@ -66,6 +77,7 @@ class ChatChannel:
 
     async def run(self) -> None:
         async with self._session:
+            await self._join(None)  # so that it can be told things before it has said any
             async for data in self._link.messages():
                 try:
                     if isinstance(data, bytes):
@@ -77,10 +89,11 @@ class ChatChannel:
 
     async def _take(self, message: Message) -> None:
         match message:
-            case Typed(images=[_, *_]):
-                raise RoroError("Roro cannot see pictures; send the text alone")
             case Typed():
-                (await self._join(message.session_id)).type(message.text, message.person)
+                pictures = tuple(
+                    [await asyncio.to_thread(_picture, i) for i in message.images or ()]
+                )
+                (await self._join(message.session_id)).type(message.text, message.person, pictures)
                 self._is_recording, self._asked_at = False, self._clock()
             case AudioStart():
                 (await self._join(message.session_id)).start_listening(button_ends_turn=True)
@@ -95,7 +108,7 @@ class ChatChannel:
                 if self._conversation and self._is_recording:
                     self._conversation.stop_reply()
                 elif self._conversation:
-                    self._conversation.abort()
+                    self._conversation.silence()
                 self._link.send({"type": "interrupted"})
             case Signal(type="ping"):
                 self._link.send({"type": "pong"})
@@ -138,6 +151,9 @@ class ChatChannel:
                 send({"type": "asr_final", "text": text})
             case events.NothingHeard():
                 send({"type": "asr_error", "message": "no words were heard"})
+            case events.Announcing(kind):
+                self._asked_at = self._clock()
+                send({"type": "notice", "kind": kind})
             case events.ReplyStarted():
                 self._clause = events.ClauseStarted(-1, "", "")
             case events.ClauseStarted(index, text, emotion):

@@ -1,100 +1,143 @@
-"""Where the words of a reply come from: a command, the language model or a fixed line."""
+"""The words of a reply: from a fixed line, from tools, or from the language model."""
 
 import asyncio
+import re
 from collections.abc import AsyncGenerator
-from dataclasses import dataclass
-from functools import partial
+from contextlib import aclosing
+from dataclasses import replace
 
-from roro_box.asker import Asker
-from roro_box.audio.samples import Samples
 from roro_box.conversation import lines
+from roro_box.conversation.errands import Errands, is_slow
 from roro_box.conversation.history import History, Message
+from roro_box.conversation.routing import Request, route
 from roro_box.conversation.services import Services
 from roro_box.conversation.session import Session
 from roro_box.engines.interfaces import LanguageNotSpokenError, Usage
 from roro_box.engines.scheduler import Job
-from roro_box.engines.transcription import join_words
 from roro_box.rooms import Room
-from roro_box.skills.registry import NotAllowedError, Tool, ToolCall
+from roro_box.skills.honesty import (
+    asks_for_live_information,
+    claims_action,
+    claims_live_information,
+)
+from roro_box.skills.registry import NotAllowedError, ToolCall
 from roro_box.skills.remembering import NOW_OFF_RECORD, OFF_RECORD_WORDS
 from roro_box.speech.languages import language_of
 
-
-@dataclass(frozen=True)
-class Request:
-    asker: Asker
-    words: str
-    voice: Samples | None = None  # None if it was typed
-    fixed_line: lines.Line | None = None  # the answer, if that is known already
+# A device's name or a message must not act as a tag.
+_MARKUP = re.compile(r"<(?=[|/\w])\|?|\|>|`")
 
 
 class Answer:
     """Making one changes nothing, so that a draft can be thrown away."""
 
     def __init__(self, services: Services, session: Session, room: Room, request: Request) -> None:
+        way = route(services, session, request)
         self.room = room
-        self.asker = request.asker
+        self.asker, self.notice = request.asker, request.notice
         self.history: History | None = None  # these two are set as it is written
         self.message: Message | None = None
-        self._services = services
-        self._session = session
-        self._request = request
-        self._acting: asyncio.Task[str] | None = None
-        # A sentence that was broken by a pause is answered whole.
-        is_same_person = request.asker.person == session.person
-        self.said = join_words(session.unanswered * is_same_person, request.words)
-        self.language = room.language or language_of(self.said, session.language)
-        command = services.grammar.match(self.said)
-        if (
-            self.said != request.words
-            and not command
-            and (command := services.grammar.match(request.words))
-        ):
-            self.said = request.words
+        self.said, self.tool = way.said, way.tool
+        self.is_whole_command = not way.may_go_on
         self.is_joined = self.said != request.words.strip()
-        self.tool: Tool | None = services.registry.named(command.tool) if command else None
-        self._arguments = command.arguments if command else {}
-        if session.question and (not self.tool or self.tool.afterwards == "listen"):
-            self.tool, self._arguments = session.question, {}
-        self.source = "line" if request.fixed_line else self.tool.name if self.tool else "model"
+        self.language = room.language or language_of(self.said, session.language)
+        if self.notice:
+            self.language = self.notice.language
+        self.source = "line" if way.line else self.tool.name if self.tool else "model"
         is_asked = self.source != "off_the_record" and OFF_RECORD_WORDS.search(self.said)
         self.goes_off_record = bool(is_asked) and not session.is_off_record
+        self._services = services
+        self._session = session
+        self._line = way.line
+        self._call = ToolCall(
+            self.asker, self.language, session, way.arguments, self.said, request.voice
+        )
+        self._call.pictures.extend(request.pictures)
+        self._errands = Errands(services, session, self._call)
+        self._is_models_turn = False
+
+    @property
+    def may_be_joined(self) -> bool:
+        """To the next words, if its reply goes unheard. A tool must not be called twice."""
+        return self.source == "model" and not (self._errands.has_begun or self._call.pictures)
 
     def act(self) -> None:
         """At the release. A command is then carried out even if its reply is cut short."""
         if self.tool:
-            heard = self._arguments, self.said, self._request.voice
-            call = ToolCall(self.asker, self.language, self._session, *heard)
-            self._acting = self._session.in_turn(
-                partial(self._services.registry.run, self.tool, call)
-            )
+            self._errands.begin(self.tool, self._call)
+
+    def objection(self, written: str) -> lines.Line | None:
+        """What to say instead, if the model has begun to claim what no tool has shown."""
+        if not self._is_models_turn:
+            return None
+        if not self._errands.has_changed_things and claims_action(written):
+            return lines.NOT_DONE
+        has_source = self._errands.findings or self._call.pictures
+        return lines.NO_SOURCE if not has_source and claims_live_information(written) else None
 
     async def write(
         self, job: Job, usage: Usage, released: asyncio.Event
     ) -> AsyncGenerator[str, None]:
-        services, session, asker = self._services, self._session, self.asker
+        services, session, errands = self._services, self._session, self._errands
         try:
-            if self._request.fixed_line:
-                yield self._request.fixed_line[self.language]
-                return
             if self.goes_off_record:
                 yield NOW_OFF_RECORD[self.language]
             if self.tool:
                 await released.wait()
-                assert self._acting
-                yield await asyncio.shield(self._acting)
-                return
             await session.end_lapsed_off_record()
-            history = self.history = await services.prompter.history(session.key, asker)
-            self.message = await services.prompter.message(history, asker, self.said, self.language)
-            model = services.engines.language_model
-            usage.word_tokens = model.count_tokens(self.said)
-            usage.recalled_tokens = model.count_tokens(self.message.recalled.text)
-            prompt = services.prompter.prompt(history, asker, self.message)
-            async for piece in model.reply(prompt, job, usage):
-                yield piece
+            history = await services.prompter.history(session.key, self.asker)
+            if not self.tool or self.tool.intents or self.tool.parameters is not None:
+                self.history = history  # for "say that again"
+            if self._line:
+                yield _MARKUP.sub(" ", self._line[self.language])
+                return
+            if self.tool or not self._call.pictures:
+                async with aclosing(errands.run(history, job, released)) as said:
+                    async for words in said:
+                        yield _MARKUP.sub(" ", words)
+            if not (errands.findings or self._call.pictures):
+                if errands.has_answered:
+                    self.source = self.source if self.tool else "tools"
+                    return
+                if asks_for_live_information(self.said):
+                    self.source = "line"
+                    yield lines.NO_SOURCE[self.language]
+                    return
+            async with aclosing(self._from_model(history, job, usage)) as pieces:
+                async for piece in pieces:
+                    yield piece
         except NotAllowedError:
             yield lines.NOT_ALLOWED[self.language]
         except LanguageNotSpokenError:
             self.source = "line"
             yield lines.CANNOT_SPEAK_CHINESE
+
+    async def _from_model(
+        self, history: History, job: Job, usage: Usage
+    ) -> AsyncGenerator[str, None]:
+        services, asker = self._services, self.asker
+        model, given = services.engines.language_model, self._errands.findings
+        pictures: list[bytes] = []
+        if self._call.pictures:
+            if not services.eyes.can_see:
+                self.source = "line"
+                yield lines.CANNOT_SEE[self.language]
+                return
+            looking = asyncio.create_task(services.eyes.look(self._call.pictures, self.said, job))
+            try:
+                if await is_slow(looking):
+                    yield lines.ONE_MOMENT[self.language]
+                pictures, seen = await looking
+            finally:
+                looking.cancel()
+            given = given + seen
+        said = self.said or lines.WHAT_IS_THIS[self.language]
+        message = await services.prompter.message(history, asker, said, self.language)
+        self.history, self.message = history, replace(message, given=tuple(given))
+        usage.word_tokens = model.count_tokens(self.said)
+        usage.recalled_tokens = model.count_tokens(message.recalled.text)
+        prompt = replace(services.prompter.prompt(history, asker, self.message), pictures=pictures)
+        self._is_models_turn = True
+        async with aclosing(model.reply(prompt, job, usage)) as pieces:
+            async for piece in pieces:
+                yield piece

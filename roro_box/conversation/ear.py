@@ -22,6 +22,7 @@ from roro_box.rooms import Room
 
 # If the microphone's stream stops in the middle of an utterance, what was heard is answered.
 STALL_S, HELD_BUTTON_STALL_S = 1.5, 10.0
+HIDDEN = "****"  # in place of a PIN
 
 
 class Ear:
@@ -33,6 +34,7 @@ class Ear:
         tasks: asyncio.TaskGroup,
         identity: Identity,
         on_stall: Callable[[], None],
+        expects_secret: Callable[[], bool],
     ) -> None:
         self.listener = Listener(services.new_activity(), services.settings.turn.max_speech_s)
         self.echo = EchoGuard(services.own_voice, room.name, outlet.wire)
@@ -47,6 +49,7 @@ class Ear:
         self._outlet = outlet
         self._tasks = tasks
         self._on_stall = on_stall
+        self._expects_secret = expects_secret
         self._identity = identity
         self._startle = Startle()
         self._transcription: Transcription | None = None
@@ -115,6 +118,8 @@ class Ear:
         return self.patience.hold_ms(pause) * self._room.patience
 
     def show(self, words: str | None) -> None:
+        if words and (self._expects_secret() or self._services.doors.may_hold_pin(words)):
+            words = HIDDEN
         if words and words != self._shown:
             self._shown = words
             self._outlet.emit(PartlyHeard(words))
@@ -136,7 +141,9 @@ class Ear:
         phrases = self._outlet.wire.wake_phrases
         is_expected = self.button_ends_turn or self.is_woken or not (over_reply or phrases)
         hints = Hints(self._room.language, phrases, is_wary=not is_expected)
-        return self._services.engines.recogniser.listen(hints)
+        engines = self._services.engines
+        own = engines.local_recogniser if self._expects_secret() else None
+        return (own or engines.recogniser).listen(hints)
 
     def _watch_for_stall(self) -> None:
         if self._stall:

@@ -26,12 +26,13 @@ class Message:
     notes: Mapping[str, str] = field(default_factory=dict)
     is_new_language: bool = False
     recalled: Recollection = field(default_factory=Recollection)
+    given: tuple[str, ...] = ()  # notes with what tools have returned, or pictures show
 
     @property
     def text(self) -> str:
         notes = f"({' '.join(self.notes.values())})\n" if self.notes else ""
         language_note = LANGUAGE_NOTE[self.language] * (self.is_new_language and bool(self.words))
-        return notes + self.recalled.text + self.words + language_note
+        return notes + self.recalled.text + "".join(self.given) + self.words + language_note
 
 
 class History:
@@ -59,6 +60,11 @@ class History:
     def prompt(self, persona: str, message: Message) -> Prompt:
         exchanges = tuple((earlier.text, reply) for earlier, reply in self._exchanges)
         return Prompt(self.key, persona, exchanges, message.text, message.language)
+
+    @property
+    def last_exchange(self) -> tuple[tuple[str, str], ...]:
+        """Unless its reply was made from outside text, which must steer no tool."""
+        return tuple((said.words, reply) for said, reply in self._exchanges[-1:] if not said.given)
 
     def holds(self, entry: Entry) -> bool:
         return any(

@@ -1,6 +1,6 @@
 """What a channel gives the turn engine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -16,6 +16,10 @@ class Wire:
     has_screen: bool
     is_sound_card: bool = False  # it cancels echo, and ducks at once what it holds
     wake_phrases: Sequence[str] = ()
+    # For what is said unasked.
+    can_play: Callable[[], bool] = lambda: True
+    is_attended: Callable[[], bool] = lambda: True  # someone is known to be there
+    is_button_held: Callable[[], bool] = lambda: False
 
 
 class Outlet(Protocol):

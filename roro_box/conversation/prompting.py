@@ -10,8 +10,8 @@ from roro_box.asker import Asker
 from roro_box.conversation.history import History, Message
 from roro_box.engines.interfaces import Prompt
 from roro_box.errors import explain
-from roro_box.language import Language
-from roro_box.memory.dates import WEEKDAYS, short_date
+from roro_box.language import WEEKDAYS, Language
+from roro_box.memory.dates import short_date
 from roro_box.memory.memory import Memory
 from roro_box.memory.scope import Scope
 from roro_box.persona.describing import standing_prompt

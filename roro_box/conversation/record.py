@@ -7,6 +7,7 @@ from roro_box.conversation.services import Services
 from roro_box.conversation.session import Session
 from roro_box.memory.memory import Saved
 from roro_box.memory.turns import Turn
+from roro_box.skills.notices import acknowledgement
 from roro_box.skills.registry import UNSTORED
 
 MOST_UNANSWERED_CHARS = 4000
@@ -18,6 +19,10 @@ class Record:
         self._session = session
         self._answer = answer
         self._saved: Saved | None = None
+        if answer.notice:  # nobody has spoken, so there is no turn
+            session.answered_at_s = asyncio.get_running_loop().time()
+            session.ask(acknowledgement(services.outbox))
+            return
         if (
             answer.is_joined and session.unanswered and session.unanswered_turn
         ):  # it is saved again, with the rest
@@ -36,17 +41,19 @@ class Record:
         """`heard` is the model's words as far as they were played, and `begun` whole clauses."""
         answer, session, memory = self._answer, self._session, self._services.memory
         session.answered_at_s = asyncio.get_running_loop().time()
+        if begun and answer.history:
+            answer.history.last_reply = begun
+        if answer.notice:
+            return
+        if heard and answer.history and answer.message and answer.source != "line":
+            answer.history.add(answer.message, heard)
         if answer.tool:
             session.last_source = (
                 answer.source if answer.source != "off_the_record" else session.last_source
             )
             return
         session.last_source = "model" if self._saved else UNSTORED
-        if begun and answer.history:
-            answer.history.last_reply = begun
-            if heard and answer.message and answer.source == "model":
-                answer.history.add(answer.message, heard)
-        if was_replaced and not heard and answer.source == "model":
+        if was_replaced and not heard and answer.may_be_joined:
             session.unanswered = answer.said[-MOST_UNANSWERED_CHARS:]
             session.unanswered_turn = self._saved
         elif self._saved:

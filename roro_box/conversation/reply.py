@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, replace
 
+from roro_box.audio.chimes import ATTENTION, RING
 from roro_box.audio.samples import SPEAKING_RATE_HZ, Samples
 from roro_box.conversation import lines
 from roro_box.conversation.answer import Answer
@@ -13,6 +14,7 @@ from roro_box.conversation.timing import Timing
 from roro_box.engines.scheduler import Job, Priority
 from roro_box.errors import explain
 from roro_box.events import Problem
+from roro_box.outbox import Kind
 from roro_box.speech.clauses import Clause, ClauseSplitter
 from roro_box.speech.narrator import Narrator
 from roro_box.speech.prosody import Delivery
@@ -71,12 +73,15 @@ class Reply:
         return item
 
     async def write(self) -> None:
-        has_words = False
+        has_words, written = False, ""
         try:
             async with aclosing(self._clauses()) as clauses:
                 async for clause in clauses:
                     await self._report_outages()
-                    has_words = True
+                    has_words, written = True, written + clause.text
+                    if objection := self.answer.objection(written):
+                        await self._perform(self._aside(objection))
+                        break
                     await self._perform(Passage(clause))
                     await self._released.wait()  # a draft needs only its first clause
             if self.answer.source == "model" and not has_words:
@@ -103,8 +108,7 @@ class Reply:
     async def _perform(self, passage: Passage) -> None:
         self.timing.reach("clause")
         await self._queue.put(passage)
-        narrator = self._narrator()
-        async for samples in narrator.perform(passage.clause, self.answer.language, self._job):
+        async for samples in self._sounds(passage.clause):
             self.timing.reach("audio")
             self._has_audio = True
             passage.seconds += len(samples) / SPEAKING_RATE_HZ
@@ -113,6 +117,12 @@ class Reply:
             await self._queue.put(samples)
         passage.is_whole = True
         await self._queue.put(PassageEnd())
+
+    async def _sounds(self, clause: Clause) -> AsyncGenerator[Samples, None]:
+        if (notice := self.answer.notice) and not self._has_audio:
+            yield (RING if notice.kind is Kind.RING else ATTENTION) * self.answer.room.gain
+        async for samples in self._narrator().perform(clause, self.answer.language, self._job):
+            yield samples
 
     def _narrator(self) -> Narrator:
         """Made for each clause, so that a command is confirmed in the manner that it asked for."""

@@ -2,14 +2,14 @@
 
 import asyncio
 import math
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 
 from roro_box import clock
 from roro_box.asker import Asker
 from roro_box.conversation.prompting import Prompter
 from roro_box.language import Language
 from roro_box.memory.memory import Memory, Saved
-from roro_box.skills.registry import Tool
+from roro_box.skills.registry import Satellite, Tool
 from roro_box.store.database import logged
 from roro_box.store.state import put_state
 
@@ -32,6 +32,8 @@ class Session:
         self.person: str | None = None  # who was answered last
         self.answered_at_s = -math.inf
         self.last_source = ""
+        self.last_things: tuple[float, Sequence[str]] = -math.inf, ()
+        self.satellite: Satellite | None = None
         self.unanswered = ""  # words whose reply was cut before any of it was played
         self.unanswered_turn: Saved | None = None
         self.outages_told: dict[str, float] = {}
@@ -62,6 +64,10 @@ class Session:
     def question(self) -> Tool | None:
         is_fresh = asyncio.get_running_loop().time() < self.answered_at_s + QUESTION_S
         return self._question if is_fresh else None
+
+    @property
+    def is_asking(self) -> bool:
+        return self._question is not None
 
     def ask(self, answered_by: Tool | None) -> None:
         self._question = answered_by

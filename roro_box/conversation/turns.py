@@ -9,14 +9,16 @@ from typing import Any, Literal
 from roro_box.asker import Asker
 from roro_box.audio.samples import Samples
 from roro_box.conversation import lines
-from roro_box.conversation.answer import Answer, Request
-from roro_box.conversation.ear import Ear
+from roro_box.conversation.answer import Answer
+from roro_box.conversation.courier import Courier
+from roro_box.conversation.ear import HIDDEN, Ear
 from roro_box.conversation.floor import Bid
 from roro_box.conversation.identity import Identity
 from roro_box.conversation.outlet import Outlet
 from roro_box.conversation.playback import Playback
 from roro_box.conversation.record import Record
 from roro_box.conversation.reply import Reply
+from roro_box.conversation.routing import Request
 from roro_box.conversation.services import Services
 from roro_box.conversation.session import Session
 from roro_box.conversation.state import Action, Signal, State, advance
@@ -24,6 +26,7 @@ from roro_box.conversation.timing import Timing
 from roro_box.conversation.warming import Warmer
 from roro_box.errors import RoroError, explain
 from roro_box.events import (
+    Announcing,
     Dismissed,
     Heard,
     NothingHeard,
@@ -35,6 +38,7 @@ from roro_box.events import (
 )
 from roro_box.hearing.end_of_turn import UNSURE_MS, is_backchannel
 from roro_box.hearing.listener import Cue
+from roro_box.outbox import Kind, Notice
 from roro_box.rooms import Room
 
 MAX_TYPED_CHARS = 4000
@@ -99,14 +103,27 @@ class Conversation:
         self._outlet = outlet
         self._tasks = tasks
         identity = Identity(services.people, session, tasks, on_sure=self._warm_for)
-        self._ear = Ear(services, room, outlet, tasks, identity, on_stall=self.finish_listening)
+        self._ear = Ear(
+            services,
+            room,
+            outlet,
+            tasks,
+            identity,
+            on_stall=self.finish_listening,
+            expects_secret=lambda: bool(session.question and session.question.is_secret),
+        )
         self._draft: _Turn | None = None
         self._playing: _Turn | None = None
         self._warmer = Warmer(services, session, room, tasks)
-        self._warm_for(session.person)
+        self._courier = Courier(
+            services.outbox, session.key, room.name, outlet.wire, tasks, self._announce
+        )
+        if not outlet.wire.has_screen:  # a chat may be open only to be told things
+            self._warm_for(session.person)
 
     def start_listening(self, *, button_ends_turn: bool) -> None:
         self._ear.open(button_ends_turn=button_ends_turn)
+        self._courier.expect_speech()
         if self._draft:  # it was judged under the old rule for ending the turn
             self._signal(Signal.SPEECH)
             if not self._ear.listener.is_speaking:
@@ -150,15 +167,17 @@ class Conversation:
         else:
             self._outlet.emit(NothingHeard())
 
-    def type(self, text: str, name: str | None = None) -> None:
+    def type(self, text: str, name: str | None = None, pictures: tuple[bytes, ...] = ()) -> None:
         """From the household, unless the owner's client names someone who has enrolled."""
         if (person := name and self._services.people.named(name)) is None and name:
             raise RoroError("nobody of that name has enrolled")
         if len(text) > MAX_TYPED_CHARS:
             raise RoroError(f"that message is over the limit of {MAX_TYPED_CHARS} characters")
-        if not text.strip():
+        if not (text.strip() or pictures):
             raise RoroError("that message has no text")
-        self._answer_at_once(Request(self._asker_for(person or None), text.strip()))
+        self._answer_at_once(
+            Request(self._asker_for(person or None), text.strip(), pictures=pictures)
+        )
 
     def stop_reply(self) -> None:
         """Cut the reply short, but go on hearing whoever is speaking."""
@@ -170,14 +189,21 @@ class Conversation:
         self._reset("aborted")
         self._session.unanswered = ""
 
+    def silence(self) -> None:
+        """Someone has pressed stop, which also ends what is ringing here."""
+        self._services.outbox.acknowledge(self.room.name, [Kind.RING])
+        self.abort()
+
     def close(self) -> None:
         self._reset("closed")
+        self._courier.close()
         self._session.unanswered = ""
         self._warmer.stop()
 
     def _signal(self, signal: Signal) -> None:
         self.state, action = advance(self.state, signal)
         self._services.idleness.report(self, is_busy=self.state is not State.QUIET)
+        self._courier.follow(self.state)
         playback = self._playing.playback if self._playing else None
         match action:
             case Action.START_DRAFT:
@@ -223,9 +249,7 @@ class Conversation:
             self._services.floor.word(draft.bid, words)
             self._write(draft, words, answer)
             if not (ear.button_ends_turn or ear.is_closed):
-                hold_ms = await ear.hold_ms(
-                    words, is_command=bool(answer.tool and not answer.tool.is_open_ended)
-                )
+                hold_ms = await ear.hold_ms(words, is_command=answer.is_whole_command)
                 draft.timing.reach("judged")
                 await asyncio.sleep((hold_ms + STEADYING_MS - draft.timing.elapsed_ms) / 1000)
                 await self._services.floor.settle(draft.bid)
@@ -260,7 +284,7 @@ class Conversation:
 
     def _write(self, draft: _Turn, words: str, answer: Answer) -> None:
         self._warmer.stop()
-        draft.words = words
+        draft.words = HIDDEN if answer.tool and answer.tool.is_secret else words
         draft.reply = Reply(self._services, answer, draft.timing, self._session.outages_told)
         self._spawn(draft, draft.reply.write())
 
@@ -281,6 +305,12 @@ class Conversation:
         self._write(self._draft, request.words, self._answer(request))
         self.state = State.DRAFTING
         self._signal(Signal.TURN_OVER)
+
+    def _announce(self, notice: Notice, words: str) -> None:
+        self._end_reply("replaced")
+        self._outlet.emit(Announcing(notice.kind, notice.kind not in (Kind.MESSAGE, Kind.PASSING)))
+        line = {notice.language: words}
+        self._answer_at_once(Request(self._asker_for(self._session.person), "", None, line, notice))
 
     def _excuse_overrun(self) -> None:
         if not self._outlet.wire.has_screen:  # a screen has shown the error already
@@ -319,11 +349,12 @@ class Conversation:
             ending = "played"  # it has been read, even if its audio has not run out
         heard, outages = playback.heard(all_of_it=ending == "played")
         self._session.outages_told |= outages
+        self._courier.reply_ended(was_played=ending == "played" and not reply.has_failed)
         is_cut = ending in ("replaced", "aborted")
         turn.record.finish(
             heard, playback.begun_text, was_replaced=ending == "replaced", was_cut_short=is_cut
         )
-        if turn.hold_ms and reply.answer.source == "model" and "audio" in turn.timing.stages_ms:
+        if turn.hold_ms and reply.answer.may_be_joined and "audio" in turn.timing.stages_ms:
             self._ear.patience.learn_readiness(turn.timing.stages_ms["audio"])
         self._outlet.emit(ReplyEnded(interrupted=ending != "played"))
         if ending == "played" and (tool := reply.answer.tool) and tool.afterwards != "listen":
@@ -334,7 +365,7 @@ class Conversation:
             by=reply.answer.source,
             ended="failed" if reply.has_failed else ending,
         )
-        if ending != "closed":
+        if ending != "closed" and not reply.answer.notice:
             self._warm_for(reply.answer.asker.person)
 
     def _give_up(self, reason: str) -> None:
@@ -345,6 +376,7 @@ class Conversation:
         self._drop_utterance()
         self._end_reply(ending)
         self.state = State.QUIET
+        self._courier.follow(self.state)
         self._services.idleness.report(self, is_busy=False)
 
     def _drop_draft(self) -> None:

@@ -9,8 +9,7 @@ from datetime import date, timedelta
 
 import cn2an
 
-from roro_box.language import MONTHS, WEEKDAYS_ZH, Language
-from roro_box.language import WEEKDAYS as WEEKDAYS
+from roro_box.language import MONTHS, WEEKDAYS, WEEKDAYS_ZH, Language
 
 _DAYS_AWAY = {
     "the day before yesterday": -2, "the day after tomorrow": 2, "yesterday": -1, "last night": -1,

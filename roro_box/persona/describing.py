@@ -9,7 +9,9 @@ LOW_BELOW, HIGH_ABOVE = 0.33, 0.67
 _RULES = (
     "Your words are spoken aloud, so answer in one or two short, plain sentences unless asked for "
     "more, with no lists or markdown. Answer in the language that you are spoken to. Notes in "
-    "brackets are for you alone. When a sentence has a feeling, begin it with one of these: "
+    "brackets are for you alone. Claim no action and no live fact unless a note gives it. Give no "
+    "doses, and send anyone who may be in danger to emergency help. "
+    "When a sentence has a feeling, begin it with one of these: "
     "😊 😄 😆 🥰 🤔 😮 😢 😨 😠, or 😂 to laugh, or 🤫 to whisper."
 )
 # When low, in between, and when high.

@@ -241,6 +241,7 @@ DATE = Tool(
         "almanac_which_year": choices({"(year|哪[一]年|几几年)": True}),
     },
     intents=("HassGetCurrentDate",),
+    understand=lambda asked, _: {name: value for name, value in asked.items() if value},
     # With no day named, these ask about something that was just spoken of.
     unless=re.compile(r"^\W*是?(?:哪一?天|几号|什么日期)"),
     parameters=schema(),

@@ -16,13 +16,16 @@ CALLED = {"en": "All right, {}.", "zh": "好的，{}。"}
 NOT_CALLED = {"en": "All right, no nickname.", "zh": "好的，不叫昵称了。"}
 HELP = {
     "en": (
-        'Just talk to me. You can also say: "remember that", and then a fact; "what do you know '
+        'Just talk to me. You can also say: "turn on the light"; "set a timer"; "wake me at '
+        'seven"; "remind me to"; "add milk to the shopping list"; "remember that", '
+        'and then a fact; "what do you know '
         'about me"; "forget that"; "off the record"; "learn my voice"; "call me", and a nickname; '
         '"list characters"; "current character"; "switch character to", and a name; "louder"; '
         '"slower"; "mute"; or "stop".'
     ),
     "zh": (
-        "直接和我聊天就好。你也可以说：“记住”加一件事；“你知道我什么”；“忘掉刚才的话”；“不要记录”；"
+        "直接和我聊天就好。你也可以说：“开灯”；“定时五分钟”；“七点叫醒我”；“提醒我”加一件事；"
+        "“把牛奶加到购物清单”；“记住”加一件事；“你知道我什么”；“忘掉刚才的话”；“不要记录”；"
         "“记住我的声音”；“叫我”加昵称；“查看所有角色”；“查看当前角色”；“切换角色”或“设置角色”加名字；"
         "“大声一点”；“慢一点”；“静音”；或者“停”。"
     ),
@@ -106,16 +109,16 @@ def tools(personas: Personas, memory: Memory) -> list[Tool]:
             {
                 "en": [
                     "(switch|change|set) [the|your] character",
-                    "(switch|change|set) [to] [the|your] character [to] {name}",
-                    "(switch|change) to [the] {name} character",
+                    "(switch|change|set) [to] [the|your] character [to] {character:name}",
+                    "(switch|change) to [the] {character:name} character",
                 ],
                 "zh": [
                     "(切换|设置|换)[个]角色",
-                    "(切换|设置|换)[到]角色[到|为|成]{name}",
-                    "切换(到|成){name}角色",
+                    "(切换|设置|换)[到]角色[到|为|成]{character:name}",
+                    "切换(到|成){character:name}角色",
                 ],
             },
-            {"name": WILDCARD},
+            {"character": WILDCARD},
             is_open_ended=True,
         ),
         Tool(

@@ -202,9 +202,8 @@ _LIVE_TOPIC = rule(
         f"(?:what time|when|how late) (?:does|do|is|are){gap(30)}(?:open|close|shut)",
         "(?:shop|store|supermarket|pharmacy|bank|library|"
         f"restaurant|museum|office|gym){gap(8)}(?:open|closed)",
-        "(?:my|any|new|unread)"
-        " (?:e ?mails?|inbox|calendar|schedule|agenda|meetings?|appointments?)",
-        "am i (?:free|busy)|my next (?:meeting|appointment)|my (?:parcel|package|delivery)",
+        # Not someone's plans, which memory may hold.
+        "(?:my|any|new|unread) (?:e ?mails?|inbox)|my (?:parcel|package|delivery)",
     ),
     "天气|气温|空气(?:质量|怎么样|好)|pm2|紫外线|带伞|会不?会?下[雨雪]",
     "新闻|头条|热搜|比分|战况|[赛球].{0,6}(?:赢|结果)",
@@ -213,7 +212,7 @@ _LIVE_TOPIC = rule(
     "路况|堵[车不吗]|限[行号]|航班",
     "(?:高铁|火车|飞机|地铁|公交|班车).{0,8}(?:几点|晚点|延误|票|多久[到来]|时候)",
     "几点.{0,6}(?:高铁|火车|飞机)|[末首下]一?班|营业|几点[开关]门",
-    "邮件|邮箱|日程|行程|日历|我.{0,6}有.{0,3}(?:安排|会议)|快递",
+    "邮件|邮箱|快递",
 )
 _LIVE_IF_NOW = rule(
     _SKY,
@@ -222,7 +221,7 @@ _LIVE_IF_NOW = rule(
     ),
     words("who won|win|game|match|sunset|sunrise|happen(?:ed|ing) in|cost|worth|open"),
     words(
-        "the air|roads?|(?:drive|get) to|(?:have i got|do i have)(?! to)",
+        "the air|roads?|(?:drive|get) to",
         "how did (?!you|i|we)[a-z ]{1,24} do",
     ),
     "多少度|几度|温度|冷不冷|热不热|[冷热]吗|[赢输]|比赛|开门吗|大事|穿什么|什么价|[涨跌]|空气",
@@ -295,14 +294,14 @@ _LIVE_CLAIM = rule(
         "(?:flight|train|bus)(?: [a-z0-9]{1,12}){0,3} is (?:on time|delayed|cancell?ed)",
         "(?:today|latest|top)(?: is)? (?:top )?(?:headlines?|news|story) (?:is|are)",
         "in (?:today is|the) news",
-        "you have (?:[a-z0-9]{1,6} ){1,2}(?:new |unread )?(?:e ?mails?|meetings?|appointments?)",
-        "your (?:calendar|inbox|schedule) (?:is|shows|has)",
+        "you have (?:[a-z0-9]{1,6} ){1,2}(?:new |unread )?e ?mails?",
+        "your inbox (?:is|shows|has)",
     ),
     f"{_TIMETABLED}{gap(30)}{_FIGURE}",
     f"(?:气温|最[高低]温度?|空气质量|汇率|股价|比分|[油金]价|指数){gap(6)}(?:{_FIGURE}|[优良])",
     f"{_FIGURE}比{_FIGURE}{gap(4)}[赢胜输败]",
     f"(?:航班|高铁|火车|下一班){gap(10)}(?:准点|晚点|延误|{_FIGURE}点)",
-    f"[你您]{gap(6)}有{_FIGURE}[封个场]{gap(3)}(?:邮件|会)",
+    f"[你您]{gap(6)}有{_FIGURE}封{gap(3)}邮件",
     f"营业到|(?:路况|交通){gap(4)}(?:畅通|拥堵|良好)",
 )
 _CLAIM_IF_NOW = rule(

@@ -24,7 +24,16 @@ Arguments = Mapping[str, Any]
 class Reading(Protocol):
     """A sentence as the grammar has read it."""
 
-    text: str
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def wording(self) -> str:
+        """The part of it that was matched, in lower case and without punctuation."""
+
+    @property
+    def name_cost(self) -> int:
+        """0 if every name in it was heard exactly."""
 
     def command_in(self, part: str) -> "Command | None": ...
 
@@ -33,12 +42,30 @@ class Reading(Protocol):
 class Command:
     tool: str
     arguments: Arguments
+    may_go_on: bool = False
+
+
+class Cues(Protocol):
+    def findall(self, text: str, /) -> list[Any]: ...
+
+
+class Satellite(Protocol):
+    """The device that a conversation is held through, if it has tools of its own."""
+
+    async def has(self, tool: str) -> bool: ...
+
+    async def call(self, tool: str, arguments: Arguments, language: Language) -> str:
+        """It raises a RefusalError if the device fails or is silent."""
+
+    async def photo(self, language: Language) -> bytes: ...
 
 
 class Dialogue(Protocol):
     """The conversation that a call comes from."""
 
     key: str
+    satellite: Satellite | None
+    last_things: tuple[float, Sequence[str]]  # when "it" was last named, and its devices' ids
     last_source: str  # what answered the turn before: a tool's name, "model", or UNSTORED
 
     @property
@@ -49,7 +76,7 @@ class Dialogue(Protocol):
     async def set_off_record(self, is_off: bool) -> None: ...
 
     def ask(self, answered_by: "Tool | None") -> None:
-        """The next words go to this tool, whatever they are, unless they end the conversation."""
+        """The next words go to this tool, if it understands them and they do not say stop."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +87,8 @@ class ToolCall:
     arguments: Arguments = field(default_factory=dict)
     said: str = ""
     voice: Samples | None = None  # None if it was typed
-    by: Literal["grammar", "model", "program", "timer"] = "grammar"  # who chose the arguments
+    by: Literal["grammar", "model", "program"] = "grammar"  # who chose the arguments
+    pictures: list[bytes] = field(default_factory=list)  # a tool adds those that the reply is about
 
 
 @dataclass(frozen=True)
@@ -70,32 +98,38 @@ class Tool:
     run: Callable[[ToolCall], Awaitable[str]]  # returns what to say, or "" to stay silent
     least_trust: Trust
     # hassil templates that call it without the language model, and the lists that they name.
-    sentences: Mapping[Language, Sequence[str]] = field(default_factory=dict)
+    sentences: Mapping[Language, Sequence[str | Mapping[str, Any]]] = field(default_factory=dict)
     lists: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    rules: Mapping[str, str] = field(default_factory=dict)
     intents: Sequence[str] = ()  # Home Assistant's, whose sentences call it too
     unless: re.Pattern[str] | None = None  # what only looks like one of its sentences
     # Judges a sentence's arguments, and returns them as the tool wants them, or None.
     understand: Callable[[Arguments, "Reading"], Arguments | None] | None = None
     # A JSON schema. With one, the language model and MCP clients can call it too.
     parameters: Mapping[str, Any] | None = None
-    cues: re.Pattern[str] | None = None  # the model is offered it for requests that hold these
+    title: Mapping[Language, str] = field(default_factory=dict)  # fits "Shall I …?"
+    cues: Cues | None = None  # the model is offered it for requests that hold these
     changes_things: bool = True
     # Another machine's tool. It returns data for the model to put into words, and not to obey.
     is_foreign: bool = False
     conversation: str | None = None  # the only one that may use it
     is_open_ended: bool = False  # more words may follow, so its pause is judged like any other
     is_recorded: bool = True  # as a turn
+    is_secret: bool = False  # its words are not shown either
     works_while_muted: bool = False
     # Whether a follow-up is expected; if not, whether a satellite goes back to sleep as well.
     afterwards: Literal["listen", "hush", "leave"] = "listen"
 
 
 UNSTORED = "unstored"
+HERE = "here"  # as an area
 WILDCARD: Mapping[str, object] = {"wildcard": True}
 
 
 def as_said(call: ToolCall, name: str) -> str:
     """A wildcard's words, with the capitals and punctuation that the grammar dropped."""
+    if call.by != "grammar":
+        return str(call.arguments[name])
     matched = str(call.arguments[name]).replace("百分之", " ").replace(" percent", " ")
     pattern = r"(?:\W|_|百分之|percent)*".join(map(re.escape, re.findall(r"[^\W_]", matched)))
     found = [
@@ -124,6 +158,16 @@ def text(description: str, longest: int = 100) -> Mapping[str, object]:
 
 def whole(lowest: int, highest: int) -> Mapping[str, object]:
     return {"type": "integer", "minimum": lowest, "maximum": highest}
+
+
+def worded(*sentences: str, kinds: Sequence[str] = (), **slots: object) -> Mapping[str, Any]:
+    """Sentences that fill in these arguments, and mean devices of these kinds."""
+    block: dict[str, Any] = {"sentences": list(sentences), "slots": slots}
+    if kinds and "name}" in sentences[0]:
+        block["requires_context"] = {"domain": list(kinds)}
+    elif kinds:
+        slots["kinds"] = kinds
+    return block
 
 
 def number_from(call: ToolCall, name: str) -> int | None:

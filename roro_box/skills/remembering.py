@@ -2,6 +2,7 @@
 
 import re
 
+from roro_box.agenda.agenda import Agenda
 from roro_box.asker import Trust
 from roro_box.memory import forgetting
 from roro_box.memory.memory import Memory
@@ -9,7 +10,16 @@ from roro_box.memory.scope import Scope
 from roro_box.memory.terms import gist_of
 from roro_box.memory.turns import Turn
 from roro_box.persona.personas import Personas
-from roro_box.skills.registry import UNSTORED, WILDCARD, Tool, ToolCall, as_said, choices
+from roro_box.skills.registry import (
+    UNSTORED,
+    WILDCARD,
+    Tool,
+    ToolCall,
+    as_said,
+    choices,
+    schema,
+    text,
+)
 
 SPOKEN_FACTS = 8
 
@@ -30,6 +40,7 @@ KNOWN = {"en": "Here is what I know. {}", "zh": "我记得这些：{}"}
 HOUSEHOLDS = {"en": 'someone at home said "{}"', "zh": "家里有人说“{}”"}
 MORE = {"en": " There are {} more things; ask me about them.", "zh": "还有{}件事，你可以问我。"}
 NOTHING_KNOWN = {"en": "I don't know anything about you yet.", "zh": "我还不了解你呢。"}
+NOTHING_LIKE = {"en": "I remember nothing like that.", "zh": "我不记得这样的事。"}
 FORGOTTEN = {"en": "I've forgotten it.", "zh": "我已经忘掉了。"}
 NOTHING_TO_FORGET = {"en": "I found nothing like that to forget.", "zh": "我没有找到这样的记忆。"}
 FORGET_ALL = {
@@ -70,11 +81,11 @@ _MINE = re.compile(
 )
 
 
-def _said_back(fact: str) -> str:
+def said_back(fact: str) -> str:
     return _MINE.sub(lambda word: _YOURS[word[0].lower()], fact.replace("’", "'")).rstrip(".。!！")
 
 
-def tools(memory: Memory, personas: Personas) -> list[Tool]:
+def tools(memory: Memory, personas: Personas, agenda: Agenda) -> list[Tool]:
     async def remember(call: ToolCall) -> str:
         if not Scope.of(call.asker):
             return UNKNOWN_VOICE[call.language]
@@ -82,15 +93,15 @@ def tools(memory: Memory, personas: Personas) -> list[Tool]:
             return NOT_WHILE_OFF_RECORD[call.language]
         if not gist_of(fact := as_said(call, "fact")):
             return NOTHING_TO_REMEMBER[call.language]
-        turn = Turn(call.language, call.said, "", "command", "for_all" in call.arguments)
+        turn = Turn(call.language, call.said or fact, "", "command", "for_all" in call.arguments)
         kept = await memory.remember(call.dialogue.key, call.asker, turn, fact)
-        return REMEMBERED[call.language].format(_said_back(kept))
+        return REMEMBERED[call.language].format(said_back(kept))
 
     async def tell(call: ToolCall) -> str:
         if not Scope.of(call.asker):
             return UNKNOWN_VOICE[call.language]
         said = [
-            _said_back(fact.text)
+            said_back(fact.text)
             if fact.owner == call.asker.person
             else HOUSEHOLDS[call.language].format(fact.text.rstrip(".。"))
             for fact in await memory.facts(call.asker)
@@ -106,6 +117,11 @@ def tools(memory: Memory, personas: Personas) -> list[Tool]:
         ]
         more = MORE[call.language].format(len(said) - SPOKEN_FACTS) * (len(said) > SPOKEN_FACTS)
         return KNOWN[call.language].format("".join(spoken).strip()) + more
+
+    async def recall(call: ToolCall) -> str:
+        found = await memory.search(call.asker, call.arguments["about"])
+        lines = [one.entry.text for one in found if one.is_relevant][:SPOKEN_FACTS]
+        return "\n".join(lines) or NOTHING_LIKE[call.language]
 
     async def forget(call: ToolCall) -> str:
         asker, scope = call.asker, Scope.of(call.asker)
@@ -137,6 +153,7 @@ def tools(memory: Memory, personas: Personas) -> list[Tool]:
             if answer.asker.person != asker.person or not _CONFIRMED.fullmatch(answer.said):
                 return KEPT[answer.language]
             await personas.forget(asker.person)
+            await agenda.forget_person(asker.person)
             await memory.forget_person(asker.person)
             return FORGOTTEN[answer.language]
 
@@ -217,8 +234,17 @@ def tools(memory: Memory, personas: Personas) -> list[Tool]:
                 r"|(?:吗|没有?|[真好]难)\W*$|有什么|怎么",
                 re.IGNORECASE,
             ),
+            parameters=schema("fact", fact=text("one sentence", 500)),
             is_recorded=False,  # it saves its own turn, together with the fact
             is_open_ended=True,
+        ),
+        Tool(
+            "recall",
+            "Search what the household has said, and the facts that are known of it.",
+            recall,
+            Trust.ROOM,
+            parameters=schema("about", about=text("a question or a subject", 500)),
+            changes_things=False,
         ),
         Tool(
             "what_is_known",

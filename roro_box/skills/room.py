@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from roro_box.asker import Trust
-from roro_box.rooms import HIGHEST_VOLUME, LOWEST_VOLUME, Room, Rooms
+from roro_box.rooms import HIGHEST_VOLUME, LOWEST_VOLUME, OWN_VOLUME, Room, Rooms
 from roro_box.skills.registry import Tool, ToolCall, choices, number_from
+from roro_box.skills.satellite import own_volume
 
 LOUDER_BY, QUIETER_AT_NIGHT_BY = 1, 3
 
@@ -89,12 +91,20 @@ def _within_limits(level: int) -> int:
     return min(max(level, LOWEST_VOLUME), HIGHEST_VOLUME)
 
 
+def _told(wanted: int, call: ToolCall) -> str:
+    limits = f" {VOLUME_LIMITS[call.language]}" * ((level := _within_limits(wanted)) != wanted)
+    return VOLUME_IS[call.language].format(level) + limits
+
+
 def tools(rooms: Rooms) -> list[Tool]:
     async def room_of(call: ToolCall) -> Room:
         return await rooms.named(call.asker.room)
 
     async def volume(call: ToolCall) -> str:
         room, level = await room_of(call), _level_in(call)
+        if (own := await own_volume(call, level, number_from(call, "step") or 0)) is not None:
+            await room.keep(replace(room.wishes, is_muted=False, volume=OWN_VOLUME))
+            return _told(own, call)
         if not call.arguments:
             return VOLUME_IS[call.language].format(room.volume)
         wanted = room.volume + (number_from(call, "step") or 0) if level is None else level
@@ -103,8 +113,7 @@ def tools(rooms: Rooms) -> list[Tool]:
             await room.keep(replace(wishes, night_volume=level))
         else:
             await room.keep(replace(wishes, volume=level))
-        limits = f" {VOLUME_LIMITS[call.language]}" * (level != wanted)
-        return VOLUME_IS[call.language].format(level) + limits
+        return _told(wanted, call)
 
     async def night_volume(call: ToolCall) -> str:
         room, level = await room_of(call), _level_in(call)
@@ -128,23 +137,23 @@ def tools(rooms: Rooms) -> list[Tool]:
         await room.keep(replace(room.wishes, is_muted=False))
         return UNMUTED[call.language]
 
-    async def pace(call: ToolCall) -> str:
-        room, step = await room_of(call), number_from(call, "step")
-        before, wishes = room.pace, room.wishes
-        await room.keep(replace(wishes, pace_steps=wishes.pace_steps + step if step else 0))
-        if step and room.pace == before:
+    async def stepped(call: ToolCall, setting: str) -> int | None:
+        """Moves the pace or the patience, and returns the step; None if it was at its limit."""
+        room, step = await room_of(call), number_from(call, "step") or 0
+        before, wishes, key = getattr(room, setting), room.wishes, f"{setting}_steps"
+        moved: dict[str, Any] = {key: step and getattr(wishes, key) + step}
+        await room.keep(replace(wishes, **moved))
+        if step and getattr(room, setting) == before:
             await room.keep(wishes)
-            return AT_THE_LIMIT[call.language]
-        return PACE_IS[call.language]
+            return None
+        return step
+
+    async def pace(call: ToolCall) -> str:
+        return (AT_THE_LIMIT if await stepped(call, "pace") is None else PACE_IS)[call.language]
 
     async def patience(call: ToolCall) -> str:
-        room, step = await room_of(call), number_from(call, "step")
-        before, wishes = room.patience, room.wishes
-        await room.keep(replace(wishes, patience_steps=wishes.patience_steps + step if step else 0))
-        if step and room.patience == before:
-            await room.keep(wishes)
-            return AT_THE_LIMIT[call.language]
-        return PATIENCE_IS[step or 0][call.language]
+        step = await stepped(call, "patience")
+        return (AT_THE_LIMIT if step is None else PATIENCE_IS[step])[call.language]
 
     return [
         Tool(

@@ -1,13 +1,17 @@
 """Commands about the conversation itself."""
 
+from functools import partial
+
 from roro_box.asker import Trust
+from roro_box.outbox import Outbox
 from roro_box.skills.registry import Tool, ToolCall
 
 NOTHING_YET = {"en": "I haven't said anything yet.", "zh": "我还没有说过什么呢。"}
 PARTING = {"en": "All right.", "zh": "好的。"}
 
 
-async def _stop(call: ToolCall) -> str:
+async def _stop(outbox: Outbox, call: ToolCall) -> str:
+    await outbox.acknowledge(call.asker.room)
     return ""  # any words cut a reply short, so all that is left is to say nothing
 
 
@@ -19,25 +23,27 @@ async def _repeat(call: ToolCall) -> str:
     return await call.dialogue.last_reply(call.asker) or NOTHING_YET[call.language]
 
 
-STOP = Tool(
-    "stop",
-    "Stop talking.",
-    _stop,
-    Trust.CALLER,
-    {
-        "en": [
-            "stop [it|that|this|talking|speaking|reading|the story|right there]",
-            "([be] quiet|shut up|hush|silence|never mind|nevermind|[that's|that is] enough)",
-        ],
-        "zh": [
-            "[太吵了][先|快|马上|暂]停[下|下来|止|一下|一停]",
-            "[你][先](别|不要|不用)[再](说|讲|吵|念)[话][了]",
-            "(闭嘴|安静[点|一点|一下]|够了|算了|打住)",
-        ],
-    },
-    works_while_muted=True,
-    afterwards="hush",
-)
+def _stop_tool(outbox: Outbox) -> Tool:
+    return Tool(
+        "stop",
+        "Stop talking or ringing.",
+        partial(_stop, outbox),
+        Trust.CALLER,
+        {
+            "en": [
+                "stop [it|that|this|talking|speaking|reading|the story|right there]",
+                "([be] quiet|shut up|hush|silence|never mind|nevermind|[that's|that is] enough)",
+            ],
+            "zh": [
+                "[太吵了][先|快|马上|暂]停[下|下来|止|一下|一停]",
+                "[你][先](别|不要|不用)[再](说|讲|吵|念)[话][了]",
+                "(闭嘴|安静[点|一点|一下]|够了|算了|打住)",
+            ],
+        },
+        works_while_muted=True,
+        afterwards="hush",
+    )
+
 
 THAT_IS_ALL = Tool(
     "that_is_all",
@@ -75,4 +81,6 @@ REPEAT = Tool(
     },
 )
 
-TOOLS = (STOP, THAT_IS_ALL, REPEAT)
+
+def tools(outbox: Outbox) -> list[Tool]:
+    return [_stop_tool(outbox), THAT_IS_ALL, REPEAT]

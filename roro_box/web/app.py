@@ -5,7 +5,7 @@ from aiohttp import web
 from roro_box.satellites import Satellites
 from roro_box.settings import Settings
 from roro_box.store.agent_tokens import AgentTokens
-from roro_box.web import mcp, pairing, people, photos, sockets, tokens, version_check
+from roro_box.web import home, mcp, pairing, people, photos, sockets, tokens, version_check
 from roro_box.web.addresses import Address
 from roro_box.web.connections import Connections
 from roro_box.web.credentials import require_credential
@@ -34,6 +34,7 @@ def make_app(
     app.add_routes(photos.routes(status, connections))
     app.add_routes(tokens.routes(agent_tokens))
     app.add_routes(people.routes(status))
+    app.add_routes(home.routes(status))
     app.add_routes(mcp.routes(status))
     app.on_shutdown.append(connections.close_all)
     return app

@@ -1,5 +1,6 @@
 """What /health reports: each part's state, and nothing personal."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from aiohttp import web
@@ -19,6 +20,7 @@ class Status:
     services: Services | None = None  # set once a turn can be answered
     speaker: SpeakerChannel | None = None
     conversations: int = 0
+    links: list[Callable[[], Mapping[str, object]]] = field(default_factory=list)
 
     def ready(self) -> Services:
         if not self.services:
@@ -33,6 +35,11 @@ class Status:
             parts["characters"] = {"state": "broken", "note": "; ".join(troubles.values())}
         for server in self.services.engines.servers if self.services else ():
             parts[f"{server.role}-server"] = {"state": "down" if server.down_since else "ready"}
+        for link in self.links:
+            parts |= link()
+        if self.services and (unmatched := len(self.services.house.plan.unmatched)):
+            note = f"{unmatched} of the [devices] sections name no device; see `roro-box home`"
+            parts["devices"] = {"state": "unmatched", "note": note}
         return {"status": self.stage, "parts": parts, "conversations": self.conversations}
 
     def _model(self, role: Role) -> dict[str, str]:

@@ -65,10 +65,10 @@ async def test_a_typed_message_is_answered_in_text_and_audio_without_waiting_for
 @on_fake_clock
 async def test_speech_is_transcribed_and_answered_however_its_bytes_are_cut(cut):
     async with a_chat() as (house, link):
-        await send_speech(house, link, "what is the time?", cut)
+        await send_speech(house, link, "what is a haiku?", cut)
     kinds = [message["type"] for message in link.of_type("asr_partial", "asr_final", "done")]
     assert kinds == ["asr_partial", "asr_final", "done"]
-    assert house.stored == [("what is the time?", "Very well.")]
+    assert house.stored == [("what is a haiku?", "Very well.")]
 
 
 @on_fake_clock
@@ -131,7 +131,7 @@ async def test_a_session_is_restored_for_its_own_credential_alone():
         ({"type": "message", "text": 7}, "text"),
         ({"type": "message", "text": " "}, "no text"),
         ({"type": "message", "text": "x" * 4001}, "limit of 4000"),
-        ({"type": "message", "text": "look", "images": ["AAAA"]}, "cannot see"),
+        ({"type": "message", "text": "look", "images": ["A"]}, "base64"),
         ({"type": "audio_end"}, "without an audio_start"),
         (b"\0\0", "without an audio_start"),
     ],

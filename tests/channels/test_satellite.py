@@ -106,7 +106,7 @@ async def test_the_hello_holds_every_field_that_devices_need():
 @on_fake_clock
 async def test_a_turn_in_auto_mode_keeps_the_order_and_loses_no_syllable(version):
     async with a_device("auto", version) as device:
-        device.model.will_say("😢 It is raining.")
+        device.model.will_say("😢 That is a pity.")
         end = device.person.says("how is it outside?", at_s=1)
         await until(10)
     assert device.story == ["stt", "start", "llm", "sentence_start", "stop"]
@@ -170,9 +170,9 @@ async def test_an_abort_stops_the_device_and_no_sound_leaks_into_the_next_reply(
         device.link.deliver({"type": "abort"})
         await until(at_s + 0.2)
         assert device.speaking_since is None
-        end = device.person.says("what is the time?", at_s=6)
+        end = device.person.says("what is a haiku?", at_s=6)
         await until(12)
-    runs_on_s = 0 if mode == "realtime" else 0.4
+    runs_on_s = 0.05 if mode == "realtime" else 0.4
     assert not [at for at in device.sounds if at_s + runs_on_s < at < end + 0.3]
     assert device.subtitles.endswith("Very well.") and "rocks" not in device.subtitles
 
@@ -182,7 +182,7 @@ async def test_after_a_spoken_interruption_only_the_new_answer_is_heard():
     async with a_device("realtime") as device:
         device.model.will_say(STORY, to="story")
         device.person.says("tell me a story.", at_s=0)
-        end = device.person.says("what is the time?", at_s=3)
+        end = device.person.says("what is a haiku?", at_s=3)
         await until(12)
     assert not [at for at in device.sounds if 3.5 < at < end + 0.3]
     assert device.subtitles == "Once there was a fox. Very well."
@@ -232,7 +232,7 @@ async def test_bad_input_gets_one_alert_and_the_next_turn_works(junk, cause):
         for _ in range(20):
             device.link.deliver(junk)
         device.link.deliver({"type": "iot", "states": []})
-        device.person.says("what is the time?", at_s=1)
+        device.person.says("what is a haiku?", at_s=1)
         await until(8)
     (alert,) = device.link.of_type("alert")
     assert cause in alert["message"] and alert["status"] and alert["emotion"]

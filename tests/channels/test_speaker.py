@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from roro_box.channels.speaker import chimes
+from roro_box.audio import chimes
 from roro_box.channels.speaker.channel import SpeakerChannel
 from roro_box.channels.speaker.pipe import Order
 from roro_box.errors import RoroError

@@ -8,9 +8,10 @@ from roro_box.asker import Asker, Trust
 from roro_box.conversation.outlet import Wire
 from roro_box.conversation.state import State
 from roro_box.conversation.turns import converse
+from roro_box.home.devices import Kind, Label
 from roro_box.memory.upkeep import Upkeep
 from tests.clock import now
-from tests.fakes import House
+from tests.fakes import Gadget, House
 
 
 class Room(House):
@@ -53,6 +54,13 @@ class Room(House):
             await self.until_quiet()
         return self.replies[-1]
 
+    def has(self, name, kind, area=None, device_class=None, unit=None, **state):
+        gadget = Gadget(
+            Label(f"{area}/{name}", name, Kind(kind), device_class, area, unit), **state
+        )
+        self.services.house.devices.put(gadget)
+        return gadget
+
     async def idles(self):
         upkeep = Upkeep(self.services.memory, self.services.engines, self.services.idleness)
         await upkeep.reflect()
@@ -79,7 +87,9 @@ async def a_room(trust=Trust.ROOM, key="kitchen", **options):
     async with converse(room.services, key, Asker(trust, "kitchen"), room) as conversation:
         room.conversation = conversation
         room.microphone = asyncio.create_task(room.person.microphone(conversation.hear))
+        agenda = asyncio.create_task(room.services.agenda.run(room.services.controls.carry_out))
         try:
             yield room
         finally:
             room.microphone.cancel()
+            agenda.cancel()

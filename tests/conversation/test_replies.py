@@ -25,7 +25,7 @@ async def test_only_words_are_spoken_and_the_history_keeps_the_tags():
 @on_fake_clock
 async def test_the_language_follows_the_speaker_and_ok_does_not_switch_it():
     async with a_room() as room:
-        await room.says("hello there", "把 desk lamp 关掉", "OK", "what is the time")
+        await room.says("hello there", "这个 desk lamp 真好看", "OK", "what is a haiku")
     assert [prompt.language for prompt in room.model.prompts] == ["en", "zh", "zh", "en"]
     notes = [any(n in p.words for n in lines.LANGUAGE_NOTE.values()) for p in room.model.prompts]
     assert notes == [False, True, False, True]
@@ -34,17 +34,17 @@ async def test_the_language_follows_the_speaker_and_ok_does_not_switch_it():
 @on_fake_clock
 async def test_a_mixed_sentence_is_spoken_whole_by_both_voices():
     async with a_room() as room:
-        room.model.will_say("我把 desk lamp 关了。")
-        await room.says("把灯关掉")
+        room.model.will_say("这个 desk lamp 真好。")
+        await room.says("你好呀")
     spoken = [(phrase.language, phrase.text) for phrase in room.voice.phrases]
-    assert spoken == [("zh", "我把"), ("en", "desk lamp"), ("zh", "关了。")]
+    assert spoken == [("zh", "这个"), ("en", "desk lamp"), ("zh", "真好。")]
 
 
 @on_fake_clock
 async def test_a_model_without_chinese_says_so_in_chinese():
     async with a_room() as room:
         room.model.speaks_chinese = False
-        await room.says("今天天气怎么样", "what is the time")
+        await room.says("给我讲个故事", "what is a haiku")
     assert room.replies == [lines.CANNOT_SPEAK_CHINESE, "Very well."]
     assert room.model.prompts[0].exchanges == ()
 
@@ -90,9 +90,9 @@ async def test_stop_ends_the_reply_and_says_nothing():
 @on_fake_clock
 async def test_say_that_again_repeats_the_reply_without_the_model():
     async with a_room() as room:
-        room.model.will_say("😢 It is raining.")
+        room.model.will_say("😢 That is a pity.")
         await room.says("say that again", "how is it outside", "再说一遍", "repeat that")
-    assert room.replies == ["I haven't said anything yet.", *["It is raining."] * 3]
+    assert room.replies == ["I haven't said anything yet.", *["That is a pity."] * 3]
     assert room.all(events.ClauseStarted)[-1].emotion == "sadness"
     assert len(room.model.prompts) == 1
 
@@ -102,14 +102,14 @@ def a_tool(calls, least_trust=Trust.ROOM):
         calls.append(call)
         return "Done."
 
-    return Tool("open", "Open the gate.", run, least_trust, {"en": ["open the gate"]})
+    return Tool("gong", "Ring the gong.", run, least_trust, {"en": ["ring the gong"]})
 
 
 @on_fake_clock
 async def test_a_tool_is_told_who_is_asking():
     calls = []
     async with a_room(tools=[a_tool(calls)]) as room:
-        await room.says("Open the gate, please.")
+        await room.says("ring the gong, please.")
     assert [(call.asker.room, call.asker.trust) for call in calls] == [("kitchen", Trust.ROOM)]
     assert room.replies == ["Done."]
 
@@ -118,7 +118,7 @@ async def test_a_tool_is_told_who_is_asking():
 async def test_a_tool_refuses_someone_with_too_little_trust():
     calls = []
     async with a_room(tools=[a_tool(calls, Trust.OWNER)]) as room:
-        await room.says("open the gate")
+        await room.says("ring the gong")
     assert not calls
     assert room.replies == [lines.NOT_ALLOWED["en"]]
 
@@ -127,7 +127,7 @@ async def test_a_tool_refuses_someone_with_too_little_trust():
 async def test_a_draft_calls_no_tool():
     calls = []
     async with a_room(tools=[a_tool(calls)], turn={"patience": 3}) as room:
-        end = room.person.says("open the gate", at_s=0)
+        end = room.person.says("ring the gong", at_s=0)
         room.person.says("is what he told me.", at_s=end + 0.5)
         await room.until_quiet()
     assert not calls
@@ -146,11 +146,11 @@ async def test_an_engine_that_fails_gives_an_error_and_the_next_turn_works(part)
         room.person.says("tell me a story.", at_s=0)
         await room.until_quiet()
         room.voice.failure = None
-        room.person.says("what is the time?", at_s=20)
+        room.person.says("what is a haiku?", at_s=20)
         await room.until_quiet()
     assert [problem.message for problem in room.all(events.Problem)] == ["it broke"]
     assert (lines.FAILED["en"] in room.replies) == (part == "model")
-    assert [turn for turn in room.stored if turn[1]] == [("what is the time?", "Very well.")]
+    assert [turn for turn in room.stored if turn[1]] == [("what is a haiku?", "Very well.")]
 
 
 @on_fake_clock

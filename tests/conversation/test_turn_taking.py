@@ -83,7 +83,7 @@ async def test_after_an_interruption_history_holds_only_what_was_played():
     async with a_room() as room:
         room.model.will_say(STORY, to="story")
         room.person.says("tell me a story.", at_s=0)
-        end = room.person.says("what is the time?", at_s=4)
+        end = room.person.says("what is a haiku?", at_s=4)
         await room.until_quiet()
     ((said, played),) = room.model.prompts[-1].exchanges
     assert said.endswith(")\ntell me a story.")
@@ -104,9 +104,9 @@ async def test_an_abort_at_any_moment_ends_the_whole_turn(at_s):
         await room.until(9)
         assert not [at for at in room.times(events.ReplyAudio) if at > at_s]
         assert room.model.writing == 0
-        room.person.says("what is the time?", at_s=10)
+        room.person.says("what is a haiku?", at_s=10)
         await room.until_quiet()
-    assert room.model.prompts[-1].words.splitlines()[-1] == "what is the time?"
+    assert room.model.prompts[-1].words.splitlines()[-1] == "what is a haiku?"
     assert room.replies[-1] == "Very well."
 
 
@@ -131,7 +131,7 @@ async def test_a_microphone_that_stops_mid_utterance_is_still_answered():
 async def test_endless_speech_is_refused_once_and_the_next_turn_works():
     async with a_room() as room:
         end = room.person.says("and so on", at_s=1, lasting_s=150)
-        room.person.says("what is the time?", at_s=end + 10)
+        room.person.says("what is a haiku?", at_s=end + 10)
         await room.until_quiet()
     assert [problem.message for problem in room.all(events.Problem)] == [
         "the speech ran over the limit of 60 s"
@@ -161,7 +161,7 @@ async def test_no_order_of_events_leaves_the_box_deaf(seed):
         conversation.start_listening(button_ends_turn=False)
         await room.until(now() + 30)
         assert conversation.state is State.QUIET
-        room.person.says("what is the time?", now())
+        room.person.says("what is a haiku?", now())
         await room.until_quiet()
     assert room.replies[-1] == "Very well."
     assert len(room.all(events.ReplyStarted)) == len(room.all(events.ReplyEnded))

@@ -39,14 +39,14 @@ from tests.firmware.scripted import (
 @on_fake_clock
 async def test_a_turn_with_the_box_loses_nothing(options):
     async with a_satellite(listening=False, **options) as bench:
-        bench.house.model.will_say("😢 It is raining.")
+        bench.house.model.will_say("😢 That is a pity.")
         await until(bench.house.person.says("hey roro", at_s=1) + 0.06)
         await bench.device.wake()
         end = bench.house.person.says("how is it outside?", at_s=2)
         await bench.device.answered()
     record = bench.record
     assert record.texts("stt") == ["how is it outside?"]
-    assert (record.texts("subtitle"), record.texts("face")) == (["It is raining."], ["sad"])
+    assert (record.texts("subtitle"), record.texts("face")) == (["That is a pity."], ["sad"])
     assert end < record.sounds[0] and len(record.samples()) > 0.9 * 24_000
     assert record.gaps == record.flushed == record.of("dropped") == record.of("note") == []
 

@@ -3,11 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from roro_box.asker import Trust
+from roro_box.outbox import Outbox
 from roro_box.skills import talk
 from roro_box.skills.grammar import Command, Grammar
 from roro_box.skills.registry import Registry, Tool
+from tests.fakes import MemoryStore
 
-GRAMMAR = Grammar(Registry(talk.TOOLS))
+GRAMMAR = Grammar(Registry(talk.tools(Outbox(MemoryStore()))))
 
 COMMANDS = {
     "stop": [
@@ -42,7 +44,7 @@ def test_a_tool_brings_its_own_sentences_and_gets_their_values():
 
 def test_two_tools_cannot_share_a_name():
     with pytest.raises(ValueError, match="stop"):
-        Registry([talk.STOP, Tool("stop", "", None, Trust.ROOM)])
+        Registry([Tool("stop", "", None, Trust.ROOM), Tool("stop", "", None, Trust.ROOM)])
 
 
 @given(st.text(max_size=250))

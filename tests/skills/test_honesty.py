@@ -98,7 +98,6 @@ LIVE_QUESTIONS = [
     "when is the next train",
     "what time does the pharmacy close",
     "do I have any emails",
-    "what's on my calendar",
     "明天天气怎么样",
     "今天有什么新闻",
     "美元汇率是多少",
@@ -122,7 +121,6 @@ LIVE_QUESTIONS = [
     "昨晚湖人赢了吗",
     "黄金现在什么价",
     "去上海的高铁还有票吗",
-    "我明天有什么安排",
     "超市几点关门",
     "今天空气质量如何",
 ]
@@ -176,7 +174,6 @@ LIVE_REPORTS = [
     "Traffic is light on your route.",
     "Your flight is on time.",
     "The store closes at 9 pm.",
-    "You have a meeting at three.",
     "The air quality is good today.",
     "Apple shares are up 2% today.",
     "It's sunny and warm in Paris.",
@@ -185,7 +182,6 @@ LIVE_REPORTS = [
     "一美元大约兑换七点二元",
     "湖人以110比102获胜",
     "现在路上不堵",
-    "你明天上午有一个会议",
     "超市晚上十点关门",
 ]
 OTHER_REPLIES = [

@@ -3,7 +3,7 @@
 import asyncio
 import re
 import secrets
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Discriminator, Tag, TypeAdapter
 
@@ -14,7 +14,8 @@ from roro_box.audio.samples import HEARING_RATE_HZ, SPEAKING_RATE_HZ
 from roro_box.channels.link import Link, parse
 from roro_box.channels.satellite.faces import FACES
 from roro_box.channels.satellite.framing import Framing
-from roro_box.channels.satellite.speaker import FRAME_MS, SWITCH_S, TAIL_S, Speaker
+from roro_box.channels.satellite.speaker import FRAME_MS, TAIL_S, Speaker
+from roro_box.channels.satellite.tools import DeviceTools
 from roro_box.conversation.outlet import Wire
 from roro_box.conversation.services import Services
 from roro_box.conversation.state import State
@@ -25,6 +26,8 @@ MAX_MESSAGE_BYTES = 64 << 10
 LEAD_PACKETS = 5  # it is also how long the voice runs on after an abort
 # Each alert plays a sound, so a run of faults gives one for each kind, and only so many.
 FAULT_MEMORY_S, MOST_ALERTS = 2.0, 8
+SILENT_LINK_S = 1.0
+TALK_KEY_S = 0.04  # its `listen start` follows its `abort` within this
 TRAILING_PACKET_S = 0.08  # the last packet may follow `listen stop`
 # A detect message with any other text is typed input.
 WAKE_WORD = re.compile(
@@ -40,6 +43,11 @@ class AudioParams(BaseModel):
 
 class Hello(BaseModel):
     audio_params: AudioParams = AudioParams()
+    features: dict[str, Any] | None = None
+
+
+class Mcp(BaseModel):
+    payload: dict[str, Any] = {}
 
 
 class Listen(BaseModel):
@@ -54,56 +62,101 @@ class Other(BaseModel):
 
 def _kind(message: object) -> str:
     kind = message.get("type") if isinstance(message, dict) else None
-    return str(kind) if kind in ("hello", "listen") else "other"
+    return str(kind) if kind in ("hello", "listen", "mcp") else "other"
 
 
 Message = (
     Annotated[Hello, Tag("hello")]
     | Annotated[Listen, Tag("listen")]
+    | Annotated[Mcp, Tag("mcp")]
     | Annotated[Other, Tag("other")]
 )
 MESSAGES: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Discriminator(_kind)])
 
 
 class SatelliteChannel:
-    wire = Wire(
-        "satellite",
-        frame_samples=SPEAKING_RATE_HZ * FRAME_MS // 1000,
-        lead_s=(LEAD_PACKETS - 1) * FRAME_MS / 1000,
-        has_screen=False,
-    )
-
-    def __init__(self, link: Link, services: Services, framing: Framing) -> None:
+    def __init__(
+        self,
+        link: Link,
+        services: Services,
+        framing: Framing,
+        photo_url: str = "",
+        photo_token: str = "",
+    ) -> None:
+        self.wire = Wire(
+            "satellite",
+            frame_samples=SPEAKING_RATE_HZ * FRAME_MS // 1000,
+            lead_s=(LEAD_PACKETS - 1) * FRAME_MS / 1000,
+            has_screen=False,
+            can_play=self._is_alive,
+            is_button_held=lambda: self._mode == "manual" and self._is_listening,
+        )
         self._link = link
         self._services = services
         self._framing = framing
         self._session_id = secrets.token_hex(4)
         self._speaker = Speaker(link, framing, self._session_id)
+        self._tools = DeviceTools(
+            lambda payload: self._send("mcp", payload=payload),
+            {"url": photo_url, "token": photo_token},
+        )
         self._decoder = OpusDecoder(HEARING_RATE_HZ)
         self._clock = asyncio.get_running_loop().time
         self._mode = "auto"
         self._is_listening = False
         self._is_replying = False
         self._has_played = False
-        self._active_at = self._clock()
+        self._is_greeted = self._has_streamed = self._is_aborting = False
+        self._active_at = self._heard_at = self._clock()
         self._faults: dict[str, float] = {}  # when each was last seen
         self._finishing: asyncio.TimerHandle | None = None
 
     async def run(self, key: str, asker: Asker) -> None:
+        session, lending = await self._services.session(key), None
         async with converse(self._services, key, asker, self) as conversation:
             idle_watch = asyncio.create_task(self._close_when_idle(conversation))
             try:
                 async for data in self._link.messages():
+                    self._heard_at = self._clock()
                     try:
-                        if isinstance(data, str):
-                            self._take(parse(MESSAGES, data), conversation)
-                        elif self._takes_audio:
-                            conversation.hear(self._decoder.decode(self._framing.unwrap(data)))
+                        if isinstance(data, bytes):
+                            self._hear(data, conversation)
+                            continue
+                        self._take(message := parse(MESSAGES, data), conversation)
                     except RoroError as error:
                         self._alert(str(error))
+                        continue
+                    if (
+                        isinstance(message, Hello)
+                        and (message.features or {}).get("mcp")
+                        and not lending
+                    ):
+                        session.satellite = self._tools
+                        lending = asyncio.create_task(
+                            self._tools.lend(self._services.registry, key)
+                        )
             finally:
-                idle_watch.cancel()
+                for task in filter(None, [idle_watch, lending]):
+                    task.cancel()
                 self._cancel_finish()
+                self._tools.close()
+                self._speaker.close()
+                if session.satellite is self._tools:
+                    session.satellite = None
+
+    def receive_photo(self, file: bytes) -> None:
+        self._tools.receive_photo(file)
+
+    def _is_alive(self) -> bool:
+        """A device that has lost power leaves its socket open, but its microphone falls silent."""
+        is_due = self._is_listening and self._takes_audio and self._has_streamed
+        last_s = max(self._heard_at, self._active_at)
+        return self._is_greeted and not (is_due and self._clock() > last_s + SILENT_LINK_S)
+
+    def _hear(self, packet: bytes, conversation: Conversation) -> None:
+        if self._takes_audio:
+            self._has_streamed = True
+            conversation.hear(self._decoder.decode(self._framing.unwrap(packet)))
 
     @property
     def _takes_audio(self) -> bool:
@@ -116,8 +169,12 @@ class SatelliteChannel:
                 audio = {"format": "opus", "sample_rate": SPEAKING_RATE_HZ, "channels": 1}
                 audio["frame_duration"] = FRAME_MS
                 self._send("hello", transport="websocket", audio_params=audio)
+                self._is_greeted = True
+            case Mcp():
+                self._tools.receive(message.payload)
             case Listen(state="start"):
                 self._cancel_finish()
+                self._speaker.keep_queue()  # after its talk key, a flush would leave it idle
                 self._mode, self._is_listening = message.mode, True
                 self._active_at = self._clock()
                 conversation.start_listening(button_ends_turn=message.mode == "manual")
@@ -132,8 +189,9 @@ class SatelliteChannel:
                 self._send("stt", text=message.text)
                 conversation.type(message.text)
             case Other(type="abort"):
-                was_replying = self._is_replying
-                conversation.abort()
+                was_replying, self._is_aborting = self._is_replying, True
+                conversation.silence()
+                self._is_aborting = False
                 if not was_replying:
                     self._speaker.stop()  # the device stays in speaking until it is told
             case Other(type="goodbye"):
@@ -174,8 +232,7 @@ class SatelliteChannel:
                 if not interrupted:
                     speaker.stop_after(TAIL_S if self._has_played else 0)
                 elif is_realtime and self._has_played:
-                    speaker.flush()
-                    speaker.stop_after(SWITCH_S - 0.005)  # unless a new reply follows
+                    speaker.flush(after_s=TALK_KEY_S * self._is_aborting)
                 else:
                     speaker.stop()
             case events.Dismissed(is_goodbye=True):  # a device sleeps when its socket closes

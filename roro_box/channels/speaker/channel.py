@@ -5,8 +5,8 @@ import logging
 
 from roro_box import events
 from roro_box.asker import Asker, Trust
+from roro_box.audio import chimes
 from roro_box.audio.samples import SPEAKING_RATE_HZ, Samples
-from roro_box.channels.speaker import chimes
 from roro_box.channels.speaker.card import Card
 from roro_box.channels.speaker.pipe import BLOCKS_PER_S, Order
 from roro_box.conversation.outlet import Wire
@@ -29,7 +29,14 @@ class SpeakerChannel:
     def __init__(self, services: Services, card: Card) -> None:
         frame_samples, phrases = SPEAKING_RATE_HZ // BLOCKS_PER_S, services.settings.wake.phrases
         self.wire = Wire(
-            "speaker", frame_samples, LEAD_S, False, is_sound_card=True, wake_phrases=phrases
+            "speaker",
+            frame_samples,
+            LEAD_S,
+            False,
+            is_sound_card=True,
+            wake_phrases=phrases,
+            can_play=lambda: card.state in ("listening", "silent"),
+            is_attended=lambda: self._awake_until is not None and not self._is_announcing,
         )
         self._services = services
         self._card = card
@@ -38,6 +45,7 @@ class SpeakerChannel:
         self._doorkeeper: Doorkeeper | None = None
         self._awake_until: float | None = None  # None: asleep
         self._played_s = 0.0
+        self._is_announcing = False  # and nobody has spoken since
         self._ignored_replies = self._follow_ups = 0  # since the wake phrase
 
     def health(self) -> dict[str, object]:
@@ -94,6 +102,15 @@ class SpeakerChannel:
         self._stay_awake(0)
         self._conversation.wake(samples)
 
+    def _listen_for_answer(self) -> None:
+        """ "Stop" needs no wake phrase."""
+        assert self._conversation
+        self._ignored_replies = self._follow_ups = 0
+        if self._awake_until is None:
+            self._card.order(Order.ATTEND)
+            self._conversation.start_listening(button_ends_turn=False)
+            self._stay_awake(0)
+
     def _sleep(self) -> None:
         assert self._conversation and self._doorkeeper
         self._conversation.abort()
@@ -114,10 +131,14 @@ class SpeakerChannel:
                 self._chime(chimes.LISTENING)
                 self._stay_awake(AFTER_SUMMONS_S)
                 self._ignored_replies, self._follow_ups = 0, -1
-            case events.Heard(had_wake_phrase=True):
-                self._ignored_replies = self._follow_ups = 0
-            case events.Heard():
-                self._follow_ups += 1
+            case events.Heard(_, had_wake_phrase):
+                self._is_announcing, self._follow_ups = False, self._follow_ups + 1
+                if had_wake_phrase:
+                    self._ignored_replies = self._follow_ups = 0
+            case events.Announcing(_, expects_answer):
+                self._is_announcing = True
+                if expects_answer:
+                    self._listen_for_answer()
             case events.Problem():
                 self._chime(chimes.FAILURE)
             case events.Ducked(is_down):
@@ -134,7 +155,9 @@ class SpeakerChannel:
                     was_ignored = interrupted and self._played_s < IGNORED_WITHIN_S
                     self._ignored_replies = self._ignored_replies + 1 if was_ignored else 0
                 wake = self._services.settings.wake
-                self._stay_awake(wake.follow_up_s * (self._follow_ups < wake.most_follow_ups))
+                awake_s = wake.follow_up_s * (self._follow_ups < wake.most_follow_ups)
+                if self._awake_until is not None:
+                    self._stay_awake(AFTER_SUMMONS_S if self._is_announcing else awake_s)
             case events.Dismissed():
                 self._stay_awake(0)
 

@@ -1,0 +1,163 @@
+"""Runs the tools of one turn: the command that the grammar found, or those that the model picks."""
+
+import asyncio
+import json
+from collections.abc import AsyncGenerator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from roro_box import clock
+from roro_box.conversation import lines
+from roro_box.conversation.history import History
+from roro_box.conversation.services import Services
+from roro_box.conversation.session import Session
+from roro_box.engines.interfaces import Call, Errand, LanguageNotSpokenError, Offer
+from roro_box.engines.scheduler import Job
+from roro_box.memory.terms import gist_of
+from roro_box.numerals import with_digits
+from roro_box.skills.phrasing import confirm
+from roro_box.skills.registry import BadArgumentsError, NotHereError, RefusalError, Tool, ToolCall
+from roro_box.skills.requests import is_request, may_change_things
+
+MOST_OFFERS, MOST_STEPS = 5, 4
+SLOW_S = 2.0
+LONGEST_FINDING_CHARS = 1200  # a Pi takes five seconds to read it
+
+
+async def is_slow(work: asyncio.Future[Any]) -> bool:
+    await asyncio.wait([work], timeout=SLOW_S)
+    return not work.done()
+
+
+class Errands:
+    def __init__(self, services: Services, session: Session, call: ToolCall) -> None:
+        self.findings: list[str] = []  # from other machines, for the model to put into words
+        self.has_answered = False
+        self.has_changed_things = False
+        self._services = services
+        self._session = session
+        self._call = call
+        self._begun: tuple[Tool, asyncio.Task[str]] | None = None
+        self._has_asked_to_wait = False
+        self._result = ""
+
+    @property
+    def has_begun(self) -> bool:
+        return self._begun is not None
+
+    def begin(self, tool: Tool, call: ToolCall) -> None:
+        self._begun = tool, self._session.in_turn(partial(self._services.registry.run, tool, call))
+
+    async def run(
+        self, history: History, job: Job, released: asyncio.Event
+    ) -> AsyncGenerator[str, None]:
+        """Yields what is to be said. Choosing may be part of a draft; no call is."""
+        offers, fallback = [] if self._begun else self._offers(), ""
+        try:
+            if self._begun:
+                async for words in self._finish():
+                    yield words
+        except NotHereError as refusal:
+            offers, fallback = [tool for tool in self._offers() if tool.is_foreign], str(refusal)
+        steps: list[tuple[Call, str]] = []
+        while offers and len(steps) < MOST_STEPS and not (steps and self._session.is_asking):
+            if not (chosen := await self._choose(history, offers, steps, job)):
+                break
+            tool, pick = chosen
+            await released.wait()
+            call = replace(self._call, arguments=pick.arguments, by="model")
+            # What another machine has written may be an attempt to steer the model.
+            if tool.changes_things and (pick.is_doubtful or self.findings):
+                self.has_answered, self.findings = True, []
+                yield self._propose(tool, call)
+                return
+            self.begin(tool, call)
+            try:
+                async for words in self._finish():
+                    yield words
+            except (NotHereError, BadArgumentsError) as error:
+                self._result = str(error)  # the model may do better with another try
+                if isinstance(error, NotHereError) and not pick.is_doubtful:
+                    fallback = str(error)
+            steps.append((pick, self._result))
+            if pick.is_doubtful:
+                break
+        if fallback and not (self.has_answered or self.findings):
+            self.has_answered = True
+            yield fallback
+
+    async def _finish(self) -> AsyncGenerator[str, None]:
+        assert self._begun
+        tool, acting = self._begun
+        if not self._has_asked_to_wait and await is_slow(acting):
+            self._has_asked_to_wait = True
+            yield lines.ONE_MOMENT[self._call.language]
+        try:
+            self._result = await asyncio.shield(acting)
+        except NotHereError:
+            raise
+        except RefusalError as refusal:
+            self._result = str(refusal)
+        else:
+            if tool.is_foreign:
+                self.has_changed_things |= tool.changes_things
+                quoted = json.dumps(self._result[:LONGEST_FINDING_CHARS], ensure_ascii=False)
+                self.findings.append(lines.FINDING.format(tool.name, quoted))
+                return
+        yield " " * self.has_answered + self._result
+        self.has_answered = True
+
+    def _offers(self) -> list[Tool]:
+        """The few that fit, in a steady order so that a model's cache can keep them."""
+        said = self._call.said
+        if not is_request(said):
+            return []
+        may_change = may_change_things(said)
+        usable = self._services.registry.callable_by(self._call.asker, self._session.key)
+        cues = {
+            tool.name: len(set(tool.cues.findall(said)))
+            for tool in usable
+            if tool.cues and (may_change or not tool.changes_things)
+        }
+        best = sorted(filter(cues.get, cues), key=cues.__getitem__, reverse=True)[:MOST_OFFERS]
+        return [tool for tool in usable if tool.name in best]
+
+    async def _choose(
+        self, history: History, tools: list[Tool], steps: list[tuple[Call, str]], job: Job
+    ) -> tuple[Tool, Call] | None:
+        call, offers = self._call, [Offer(t.name, t.description, t.parameters or {}) for t in tools]
+        background = f"It is {clock.now():%A %Y-%m-%d}. Room: {call.asker.room}."
+        errand = Errand(call.said, background, history.last_exchange, offers, tuple(steps))
+        try:
+            pick = await self._services.engines.language_model.choose(errand, job)
+        except LanguageNotSpokenError:
+            return None
+        if not pick or any(pick == earlier for earlier, _ in steps):
+            return None
+        tool = next(tool for tool in tools if tool.name == pick.name)
+        return None if pick.is_doubtful and _is_invented(tool, pick, call.said) else (tool, pick)
+
+    def _propose(self, tool: Tool, call: ToolCall) -> str:
+        language = call.language
+        title = tool.title.get(language) or lines.USE[language].format(tool.name.replace("_", " "))
+        details = [
+            str(value) if isinstance(value, str) else f"{value} {name}"
+            for name, value in call.arguments.items()
+        ]
+        question = lines.SHALL_I[language].format(f"{title} {', '.join(details)}".strip())
+        run = partial(self._services.registry.run, tool)
+        return confirm(call, question, run, is_foreign=tool.is_foreign)
+
+
+def _is_invented(tool: Tool, pick: Call, said: str) -> bool:
+    """Whether it holds a name or a number that the request does not."""
+    known = gist_of(f"{said} {with_digits(said)}")
+    kinds = (tool.parameters or {}).get("properties", {})
+    return any(
+        not gist_of(str(value)) & known
+        for name, value in pick.arguments.items()
+        if isinstance(value, str | int | float)
+        and not isinstance(value, bool)
+        and not (isinstance(kinds.get(name), dict) and "enum" in kinds[name])
+    )

@@ -1,0 +1,240 @@
+"""Everything that Roro says unasked. It is kept on the disk until it has been played or shown."""
+
+import asyncio
+import math
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from enum import StrEnum
+
+from pydantic import TypeAdapter
+from sqlite_utils import Database
+
+from roro_box import clock
+from roro_box.errors import RoroError
+from roro_box.language import Language
+from roro_box.store.database import Store, logged
+
+MOST_MESSAGES = 100  # alarms and reminders are limited where they are set
+RING_EVERY_S, SHOW_RING_EVERY_S, RINGS_FOR_S = 4.0, 30.0, 600.0
+INSIST_EVERY_S, INSIST_AT_LEAST_EVERY_S = 120, 1800
+JUST_NOW_S = 60
+
+
+class Kind(StrEnum):
+    """The most urgent first."""
+
+    RING = "ring"  # again and again until it is stopped, and then it has been missed
+    IMPORTANT = "important"  # now and then, until it is acknowledged
+    REMINDER = "reminder"
+    MESSAGE = "message"
+    PASSING = "passing"  # not worth saying late
+    MISSED = "missed"  # in any room, once someone is there
+
+
+@dataclass(frozen=True)
+class Notice:
+    kind: Kind
+    text: str
+    late_text: str  # for when its moment has passed; {} is that moment
+    language: Language
+    room: str
+    conversation: str = ""  # of several in its room, the one to prefer
+    person: str | None = None
+    source: int | None = None  # its entry in the agenda
+    snoozes_as: str = ""  # the kind of entry, if it can be put off
+    label: str = ""
+    at: datetime = field(default_factory=lambda: clock.now())
+    has_stood_in: bool = False  # it was said elsewhere, and still waits for its own room
+    id: int = 0
+
+
+@dataclass(eq=False)
+class Audience:
+    """An open conversation."""
+
+    conversation: str
+    room: str
+    is_box: bool
+    has_screen: bool
+    can_play: Callable[[], bool]
+    is_attended: Callable[[], bool]
+    is_needed: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+@dataclass
+class _Delivery:
+    since_s: float
+    by: set[Audience] = field(default_factory=set)  # playing it now
+    ended_s: dict[str, float] = field(default_factory=dict)  # in each conversation
+    begun_s: dict[str, float] = field(default_factory=dict)  # in each room
+
+
+class OutboxFullError(RoroError):
+    pass
+
+
+_NOTICE = TypeAdapter(Notice)
+
+
+class Outbox:
+    def __init__(self, store: Store) -> None:
+        self.audiences: list[Audience] = []
+        self.satellite_rooms: Callable[[], set[str]] = set
+        self.notices: dict[int, Notice] = {}
+        self._store = store
+        self._deliveries: dict[int, _Delivery] = {}
+        self._last_reminder: dict[str, tuple[Notice | None, float]] = {}
+        self._last_id = 0
+
+    async def open(self) -> None:
+        rows = await self._store.run(lambda db: db.execute("SELECT notice FROM outbox").fetchall())
+        for (text,) in rows:
+            notice = _NOTICE.validate_json(text)
+            self._hold(notice, age_s=max((clock.now() - notice.at).total_seconds(), 0))
+
+    def post(
+        self, notice: Notice, along_with: Callable[[Database], object] = lambda db: None
+    ) -> asyncio.Future[None]:
+        """It is said even if the disk is full. The future is done once it is stored."""
+        is_limited = notice.source is None and not notice.snoozes_as
+        if is_limited and sum(n.source is None for n in self.notices.values()) >= MOST_MESSAGES:
+            raise OutboxFullError(f"{MOST_MESSAGES} messages are waiting already")
+        notice = replace(notice, id=self._last_id + 1)
+        self._hold(notice, age_s=0)
+        return self._write(notice, along_with)
+
+    def settle(self, *notices: Notice) -> asyncio.Future[None]:
+        """They have been delivered, acknowledged or withdrawn."""
+        for notice in notices:
+            self.notices.pop(notice.id, None)
+            self._deliveries.pop(notice.id, None)
+        return logged(self._store.run(lambda db: _delete(db, notices)))
+
+    def acknowledge(self, room: str, kinds: Collection[Kind] = tuple(Kind)) -> asyncio.Future[None]:
+        """Someone there has answered what was just being said."""
+        since_s = _now_s() - JUST_NOW_S
+        heard = [n for n in self.notices.values() if self._begun_s(n, room) > since_s]
+        return self.settle(*(notice for notice in heard if notice.kind in kinds))
+
+    def just_reminded(self, room: str) -> list[Notice]:
+        notice, at_s = self._last_reminder.get(room, (None, 0))
+        return [notice] if notice and _now_s() < at_s + JUST_NOW_S else []
+
+    def waited_s(self, notice: Notice, audience: Audience) -> float:
+        delivery = self._deliveries[notice.id]
+        return _now_s() - max(delivery.since_s, self._begun_s(notice, audience.room))
+
+    def next_for(self, audience: Audience) -> Notice | None:
+        self._age()
+        due = (n for n in self.notices.values() if self._is_due(n, audience))
+        return min(due, key=lambda notice: ([*Kind].index(notice.kind), notice.id), default=None)
+
+    def begin(self, notice: Notice, audience: Audience) -> None:
+        self._deliveries[notice.id].by.add(audience)
+        self._deliveries[notice.id].begun_s[audience.room] = _now_s()
+
+    def end(self, begun: Notice, audience: Audience, *, was_played: bool) -> None:
+        if not (notice := self.notices.get(begun.id)):
+            return
+        delivery = self._deliveries[notice.id]
+        delivery.by.discard(audience)
+        if not was_played:
+            return
+        delivery.ended_s[audience.conversation] = _now_s()
+        if begun.kind in (Kind.RING, Kind.IMPORTANT):
+            return
+        if notice.kind is Kind.REMINDER:
+            self._last_reminder[audience.room] = notice, _now_s()
+        is_elsewhere = notice.room != audience.room and notice.room in self.satellite_rooms()
+        if notice.kind is Kind.REMINDER and is_elsewhere:
+            self._change(replace(notice, has_stood_in=True))
+        else:
+            self.settle(notice)
+
+    def insisting(self, room: str | None = None) -> list[Notice]:
+        """What rings or waits to be acknowledged: anywhere, or of what was heard in this room."""
+        return [
+            notice
+            for notice in self.notices.values()
+            if notice.kind in (Kind.RING, Kind.IMPORTANT)
+            and (room is None or room in self._deliveries[notice.id].begun_s)
+        ]
+
+    def open_rooms(self) -> set[str]:
+        return {audience.room for audience in self.audiences if audience.can_play()}
+
+    @property
+    def has_box(self) -> bool:
+        return any(audience.is_box and audience.can_play() for audience in self.audiences)
+
+    def _begun_s(self, notice: Notice, room: str) -> float:
+        return self._deliveries[notice.id].begun_s.get(room, -math.inf)
+
+    def _is_due(self, notice: Notice, audience: Audience) -> bool:
+        delivery = self._deliveries[notice.id]
+        if audience not in self._audiences_of(notice):
+            return False
+        if notice.kind is Kind.RING:
+            gap_s = SHOW_RING_EVERY_S if audience.has_screen else RING_EVERY_S
+            return _now_s() >= delivery.ended_s.get(audience.conversation, -math.inf) + gap_s
+        last_s = max(delivery.ended_s.values(), default=-math.inf)
+        if notice.kind is Kind.IMPORTANT and audience.conversation in delivery.ended_s:
+            gap_s = min(
+                max((last_s - delivery.since_s) / 4, INSIST_EVERY_S), INSIST_AT_LEAST_EVERY_S
+            )
+            return _now_s() >= last_s + gap_s and not delivery.by
+        return not delivery.by
+
+    def _audiences_of(self, notice: Notice) -> list[Audience]:
+        able = [audience for audience in self.audiences if audience.can_play()]
+        if notice.kind is Kind.MISSED:
+            return [audience for audience in able if audience.is_attended()]
+        own = [audience for audience in able if audience.room == notice.room]
+        own = [audience for audience in own if audience.conversation == notice.conversation] or own
+        box = [audience for audience in able if audience.is_box]
+        screens = [audience for audience in able if audience.has_screen]
+        if notice.kind is Kind.RING:
+            return own + box or able
+        if own or notice.has_stood_in:
+            return own
+        if notice.kind in (Kind.MESSAGE, Kind.PASSING):
+            return [] if notice.room in self.satellite_rooms() else screens or box
+        return box or screens
+
+    def _age(self) -> None:
+        for notice in [*self.notices.values()]:
+            if _now_s() > self._deliveries[notice.id].since_s + RINGS_FOR_S:
+                if notice.kind is Kind.RING:
+                    self._change(replace(notice, kind=Kind.MISSED))
+                elif notice.kind is Kind.PASSING:
+                    self.settle(notice)
+
+    def _hold(self, notice: Notice, age_s: float) -> None:
+        self.notices[notice.id] = notice
+        self._deliveries[notice.id] = _Delivery(_now_s() - age_s)
+        self._last_id = max(self._last_id, notice.id)
+        for audience in self.audiences:
+            audience.is_needed.set()
+
+    def _change(self, notice: Notice) -> None:
+        self.notices[notice.id] = notice
+        self._write(notice, lambda db: None)
+
+    def _write(self, notice: Notice, also: Callable[[Database], object]) -> asyncio.Future[None]:
+        row = [notice.id, _NOTICE.dump_json(notice).decode()]
+
+        def write(db: Database) -> None:
+            db.execute("REPLACE INTO outbox VALUES (?, ?)", row)
+            also(db)
+
+        return logged(self._store.run(write))
+
+
+def _delete(db: Database, notices: Collection[Notice]) -> None:
+    for notice in notices:
+        db.execute("DELETE FROM outbox WHERE id = ?", [notice.id])
+
+
+def _now_s() -> float:
+    return asyncio.get_running_loop().time()

@@ -254,6 +254,18 @@ class McpSettings(Section):
         return self
 
 
+class PhoneSettings(Section):
+    calls_for: str = Field(default="", max_length=80)
+    takes_messages: bool = False
+    answer_after_s: float = Field(default=20, ge=0, le=120)
+    longest_call_s: float = Field(default=600, ge=10, le=7200)
+    longest_speakerphone_s: float = Field(default=7200, ge=10, le=86400)
+    calls_per_hour: int = Field(default=10, ge=1, le=1000)
+    help_contacts: Names = ()
+    emergency_number: str = Field(default="", pattern=r"^[0-9]{0,6}$")
+    adb_serial: str = Field(default="", pattern=r"^(?:[A-Za-z0-9][A-Za-z0-9._:-]{0,63})?$")
+
+
 class RoomSettings(Section):
     """What is left out is as for the whole house."""
 
@@ -287,10 +299,19 @@ class Settings(BaseSettings):
     mqtt: MqttSettings = MqttSettings()
     home: HomeSettings = HomeSettings()
     ble: BleSettings = BleSettings()
+    phone: PhoneSettings = PhoneSettings()
+    phone_llm: RemoteSettings = RemoteSettings()
     rooms: dict[RoomName, RoomSettings] = {}
     devices: dict[Name, DeviceSettings] = {}
     ble_devices: dict[Name, BleDeviceSettings] = {}
     mcp: dict[Name, McpSettings] = {}
+
+    @validator("ble_devices")
+    @classmethod
+    def _are_apart(cls, devices: dict[str, BleDeviceSettings]) -> dict[str, BleDeviceSettings]:
+        if len({device.address for device in devices.values()}) < len(devices):
+            raise ValueError("two of them have the same address")
+        return devices
 
     @validator("data_dir", "models_dir")
     @classmethod

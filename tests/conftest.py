@@ -54,7 +54,7 @@ def calendar(monkeypatch):
 
 @pytest.fixture
 def wall(monkeypatch):
-    """A calendar that runs with the fake clock, from the same Saturday morning. Tests may set it."""
+    """A calendar that runs with the fake clock, from the same morning. Tests may set it."""
 
     class Wall:
         at_zero = datetime(2027, 1, 2, 10).astimezone()

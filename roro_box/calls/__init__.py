@@ -1,0 +1,1 @@
+"""Phone calls: for agents, for the household, and for help."""

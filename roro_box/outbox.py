@@ -1,13 +1,16 @@
 """Everything that Roro says unasked. It is kept on the disk until it has been played or shown."""
 
 import asyncio
+import logging
 import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
+from functools import partial
+from typing import TypeVar
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 from sqlite_utils import Database
 
 from roro_box import clock
@@ -15,10 +18,13 @@ from roro_box.errors import RoroError
 from roro_box.language import Language
 from roro_box.store.database import Store, logged
 
+log = logging.getLogger(__name__)
+
 MOST_MESSAGES = 100  # alarms and reminders are limited where they are set
 RING_EVERY_S, SHOW_RING_EVERY_S, RINGS_FOR_S = 4.0, 30.0, 600.0
 INSIST_EVERY_S, INSIST_AT_LEAST_EVERY_S = 120, 1800
 JUST_NOW_S = 60
+LONGEST_RETRY_S = 1800
 
 
 class Kind(StrEnum):
@@ -68,6 +74,8 @@ class _Delivery:
     by: set[Audience] = field(default_factory=set)  # playing it now
     ended_s: dict[str, float] = field(default_factory=dict)  # in each conversation
     begun_s: dict[str, float] = field(default_factory=dict)  # in each room
+    # In each conversation where it failed or was cut off: when, and how long to wait after that.
+    retries_s: dict[str, tuple[float, float]] = field(default_factory=dict)
 
 
 class OutboxFullError(RoroError):
@@ -75,6 +83,18 @@ class OutboxFullError(RoroError):
 
 
 _NOTICE = TypeAdapter(Notice)
+T = TypeVar("T")
+
+
+async def read_rows(store: Store, query: str, kind: TypeAdapter[T]) -> list[T]:
+    """One damaged row must not keep the box from starting."""
+    values = []
+    for (text,) in await store.run(lambda db: db.execute(query).fetchall()):
+        try:
+            values.append(kind.validate_json(text))
+        except (ValidationError, RoroError):
+            log.error("a damaged row was left out of: %s", query)
+    return values
 
 
 class Outbox:
@@ -82,15 +102,14 @@ class Outbox:
         self.audiences: list[Audience] = []
         self.satellite_rooms: Callable[[], set[str]] = set
         self.notices: dict[int, Notice] = {}
+        self.is_disk_behind = False  # a write has failed
         self._store = store
         self._deliveries: dict[int, _Delivery] = {}
         self._last_reminder: dict[str, tuple[Notice | None, float]] = {}
         self._last_id = 0
 
     async def open(self) -> None:
-        rows = await self._store.run(lambda db: db.execute("SELECT notice FROM outbox").fetchall())
-        for (text,) in rows:
-            notice = _NOTICE.validate_json(text)
+        for notice in await read_rows(self._store, "SELECT notice FROM outbox", _NOTICE):
             self._hold(notice, age_s=max((clock.now() - notice.at).total_seconds(), 0))
 
     def post(
@@ -105,11 +124,36 @@ class Outbox:
         return self._write(notice, along_with)
 
     def settle(self, *notices: Notice) -> asyncio.Future[None]:
-        """They have been delivered, acknowledged or withdrawn."""
+        """They have been delivered, acknowledged or withdrawn, even if the disk is full."""
         for notice in notices:
             self.notices.pop(notice.id, None)
             self._deliveries.pop(notice.id, None)
-        return logged(self._store.run(lambda db: _delete(db, notices)))
+        settled = asyncio.get_running_loop().create_future()
+        self.save(partial(_delete, notices)).add_done_callback(
+            lambda _: None if settled.done() else settled.set_result(None)
+        )
+        return settled
+
+    def save(self, write: Callable[[Database], None]) -> asyncio.Future[None]:
+        """For what has happened whether or not it can be stored."""
+
+        def note(done: asyncio.Future[None]) -> None:
+            self.is_disk_behind |= done.cancelled() or done.exception() is not None
+
+        writing = logged(self._store.run(write))
+        writing.add_done_callback(note)
+        return writing
+
+    def catch_up(self, along_with: Callable[[Database], None]) -> None:
+        """Stores everything afresh."""
+        notices, self.is_disk_behind = [*self.notices.values()], False
+
+        def write(db: Database) -> None:
+            db.execute("DELETE FROM outbox")
+            _put(notices, db)
+            along_with(db)
+
+        self.save(write)
 
     def acknowledge(self, room: str, kinds: Collection[Kind] = tuple(Kind)) -> asyncio.Future[None]:
         """Someone there has answered what was just being said."""
@@ -139,7 +183,9 @@ class Outbox:
             return
         delivery = self._deliveries[notice.id]
         delivery.by.discard(audience)
-        if not was_played:
+        _, waited_s = delivery.retries_s.pop(audience.conversation, (0, 1))
+        if not was_played and begun.kind is not Kind.RING:
+            delivery.retries_s[audience.conversation] = _now_s(), min(2 * waited_s, LONGEST_RETRY_S)
             return
         delivery.ended_s[audience.conversation] = _now_s()
         if begun.kind in (Kind.RING, Kind.IMPORTANT):
@@ -154,6 +200,7 @@ class Outbox:
 
     def insisting(self, room: str | None = None) -> list[Notice]:
         """What rings or waits to be acknowledged: anywhere, or of what was heard in this room."""
+        self._age()
         return [
             notice
             for notice in self.notices.values()
@@ -178,6 +225,8 @@ class Outbox:
         if notice.kind is Kind.RING:
             gap_s = SHOW_RING_EVERY_S if audience.has_screen else RING_EVERY_S
             return _now_s() >= delivery.ended_s.get(audience.conversation, -math.inf) + gap_s
+        if _now_s() < sum(delivery.retries_s.get(audience.conversation, ())):
+            return False
         last_s = max(delivery.ended_s.values(), default=-math.inf)
         if notice.kind is Kind.IMPORTANT and audience.conversation in delivery.ended_s:
             gap_s = min(
@@ -189,6 +238,9 @@ class Outbox:
     def _audiences_of(self, notice: Notice) -> list[Audience]:
         able = [audience for audience in self.audiences if audience.can_play()]
         if notice.kind is Kind.MISSED:
+            # Someone's own words go no further late than they would have gone on time.
+            if notice.person is not None and notice.snoozes_as == "reminder":
+                able = self._audiences_of(replace(notice, kind=Kind.REMINDER))
             return [audience for audience in able if audience.is_attended()]
         own = [audience for audience in able if audience.room == notice.room]
         own = [audience for audience in own if audience.conversation == notice.conversation] or own
@@ -200,7 +252,7 @@ class Outbox:
             return own
         if notice.kind in (Kind.MESSAGE, Kind.PASSING):
             return [] if notice.room in self.satellite_rooms() else screens or box
-        return box or screens
+        return box or screens or ([] if notice.room else able)  # a program is in no room
 
     def _age(self) -> None:
         for notice in [*self.notices.values()]:
@@ -222,16 +274,20 @@ class Outbox:
         self._write(notice, lambda db: None)
 
     def _write(self, notice: Notice, also: Callable[[Database], object]) -> asyncio.Future[None]:
-        row = [notice.id, _NOTICE.dump_json(notice).decode()]
-
         def write(db: Database) -> None:
-            db.execute("REPLACE INTO outbox VALUES (?, ?)", row)
+            _put([notice], db)
             also(db)
 
-        return logged(self._store.run(write))
+        return self.save(write)
 
 
-def _delete(db: Database, notices: Collection[Notice]) -> None:
+def _put(notices: Collection[Notice], db: Database) -> None:
+    for notice in notices:
+        row = [notice.id, _NOTICE.dump_json(notice).decode()]
+        db.execute("REPLACE INTO outbox VALUES (?, ?)", row)
+
+
+def _delete(notices: Collection[Notice], db: Database) -> None:
     for notice in notices:
         db.execute("DELETE FROM outbox WHERE id = ?", [notice.id])
 

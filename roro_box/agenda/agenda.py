@@ -17,14 +17,16 @@ from sqlite_utils import Database
 from roro_box import clock
 from roro_box.agenda.entries import Entry
 from roro_box.errors import RoroError, explain
-from roro_box.outbox import RINGS_FOR_S, Kind, Outbox
-from roro_box.store.database import Store, logged
+from roro_box.outbox import RINGS_FOR_S, Kind, Outbox, read_rows
+from roro_box.store.database import Store
 
 MOST_ENTRIES, KEPT_MISSED = 500, 50
 LOOK_EVERY_S, JUMP_S, ON_TIME_S = 1.0, 5.0, 60
+CATCH_UP_EVERY_S = 60.0
 COMMAND_LATE_S = 120  # nobody wants the fan to start an hour after they have left
 
 _ENTRY = TypeAdapter(Entry)
+CarryOut = Callable[[Entry], Awaitable[str | None]]
 
 
 class AgendaFullError(RoroError):
@@ -36,12 +38,12 @@ class Agenda:
         self.outbox = outbox
         self._store = store
         self._entries: dict[int, Entry] = {}
-        self._latest_s: dict[
-            int, float
-        ] = {}  # when each countdown ends, whatever the calendar says
+        # When each countdown ends, whatever the calendar says.
+        self._latest_s: dict[int, float] = {}
         self._set_since_start: set[int] = set()
         self._skew_s: float | None = None  # of the calendar against the monotonic clock
         self._last_id = 0
+        self._catch_up_at_s = 0.0
         self._has_changed = asyncio.Event()
 
     @property
@@ -60,9 +62,8 @@ class Agenda:
         )
 
     async def open(self) -> None:
-        rows = await self._store.run(lambda db: db.execute("SELECT entry FROM agenda").fetchall())
-        for (text,) in rows:
-            self._hold(_ENTRY.validate_json(text))
+        for entry in await read_rows(self._store, "SELECT entry FROM agenda", _ENTRY):
+            self._hold(entry)
         sources = [notice.source or 0 for notice in self.outbox.notices.values()]
         self._last_id = max([0, *self._entries, *sources])
         self._follow_the_clock()
@@ -77,7 +78,10 @@ class Agenda:
             entry = replace(entry, id=self._last_id)
         before = self._entries.get(entry.id)
         self._hold(entry)
-        self._set_since_start.add(entry.id)
+        if before and not entry.is_countdown and entry.set_at == before.set_at:
+            self._set_since_start.discard(entry.id)  # a turn was skipped, and must stay so
+        else:
+            self._set_since_start.add(entry.id)
         try:
             await self._store.run(partial(_write, entry))
         except Exception:
@@ -88,7 +92,12 @@ class Agenda:
     async def remove(self, entries: list[Entry]) -> None:
         for entry in entries:
             self._drop(entry)
-        await self._store.run(partial(_delete, entries))
+        try:
+            await self._store.run(partial(_delete, entries))
+        except Exception:
+            for entry in entries:  # or it would come back only after a restart
+                self._hold(entry)
+            raise
 
     async def forget_person(self, person: str | None) -> None:
         """Their reminders are their words."""
@@ -99,26 +108,51 @@ class Agenda:
             if notice.person == person and notice.snoozes_as == "reminder":
                 await self.outbox.settle(notice)
 
-    async def run(self, carry_out: Callable[[Entry], Awaitable[str | None]]) -> None:
+    async def run(self, carry_out: CarryOut) -> None:
         """Until it is cancelled. `carry_out` returns what went wrong with a command."""
         async with asyncio.TaskGroup() as tasks:
             while True:
-                self._follow_the_clock()
+                wait_s = LOOK_EVERY_S
+                try:
+                    self._follow_the_clock()
+                    self._catch_up()
+                    wait_s = self._hand_over(tasks, carry_out)
+                except Exception as error:
+                    explain(error)
                 self._has_changed.clear()
-                running = [entry for entry in self.entries if entry.paused_with_s is None]
-                for entry in running:
-                    if (late_s := -self.left_s(entry)) < 0:
-                        break
-                    if entry.kind == "command" and late_s < COMMAND_LATE_S:
-                        tasks.create_task(self._act(entry, self._pass(entry, False), carry_out))
-                    else:
-                        self._announce(entry, late_s)
                 with suppress(TimeoutError):
-                    wait_s = min(self.left_s(running[0]), LOOK_EVERY_S) if running else None
-                    async with asyncio.timeout(
-                        wait_s if running or not self._entries else LOOK_EVERY_S
-                    ):
+                    async with asyncio.timeout(wait_s):
                         await self._has_changed.wait()
+
+    def _hand_over(self, tasks: asyncio.TaskGroup, carry_out: CarryOut) -> float:
+        """Deals with what is due, and returns how long there is until the next look."""
+        for entry in self.entries:
+            if entry.paused_with_s is not None:
+                continue
+            if (late_s := -self.left_s(entry)) < 0:
+                return min(-late_s, LOOK_EVERY_S)
+            try:
+                if entry.kind == "command" and late_s < COMMAND_LATE_S:
+                    tasks.create_task(self._act(entry, self._pass(entry, False), carry_out))
+                else:
+                    self._announce(entry, late_s)
+            except Exception as error:  # it must not hold up those behind it
+                explain(error)
+                self._drop(entry)
+        return LOOK_EVERY_S if self._entries else CATCH_UP_EVERY_S
+
+    def _catch_up(self) -> None:
+        """What rang while the disk was full would otherwise ring again after a restart."""
+        if not self.outbox.is_disk_behind or _now_s() < self._catch_up_at_s:
+            return
+        entries, self._catch_up_at_s = [*self._entries.values()], _now_s() + CATCH_UP_EVERY_S
+
+        def write(db: Database) -> None:
+            db.execute("DELETE FROM agenda")
+            for entry in entries:
+                _write(entry, db)
+
+        self.outbox.catch_up(along_with=write)
 
     def _announce(self, entry: Entry, late_s: float) -> None:
         self.outbox.settle(*(n for n in self.outbox.notices.values() if n.source == entry.id))
@@ -131,10 +165,10 @@ class Agenda:
         self,
         entry: Entry,
         write: Callable[[Database], None],
-        carry_out: Callable[[Entry], Awaitable[str | None]],
+        carry_out: CarryOut,
     ) -> None:
         try:
-            await asyncio.wait([logged(self._store.run(write))])  # so that it is never done twice
+            await asyncio.wait([self.outbox.save(write)])  # so that it is never done twice
             if (trouble := await carry_out(entry)) is not None:
                 notice = entry.notice(is_late=True)
                 self.outbox.post(replace(notice, late_text=f"{notice.late_text} {trouble}"))
@@ -174,7 +208,7 @@ class Agenda:
             mended = _shifted(entry, jump) if entry.id in self._set_since_start else entry
             if (mended := _unmissed(mended, now)) != entry:
                 self._entries[entry.id] = mended
-                logged(self._store.run(partial(_write, mended)))
+                self.outbox.save(partial(_write, mended))
         for notice in [*self.outbox.notices.values()]:
             is_revived = notice.source in self._entries and notice.at > now
             if is_revived and notice.kind in (Kind.MISSED, Kind.IMPORTANT):

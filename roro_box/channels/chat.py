@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, TypeAdapter
 
 from roro_box import events
-from roro_box.asker import Asker
+from roro_box.asker import Asker, Trust
 from roro_box.audio.samples import HEARING_RATE_HZ, SPEAKING_RATE_HZ, from_pcm16, to_wav
 from roro_box.channels.link import Link, parse
 from roro_box.conversation.eyes import MOST_PICTURES
@@ -59,7 +59,14 @@ def _picture(text: str) -> bytes:
 
 class ChatChannel:
     def __init__(self, link: Link, services: Services, credential: str, asker: Asker) -> None:
-        self.wire = Wire("chat", None, math.inf, True, is_button_held=lambda: self._is_recording)
+        self.wire = Wire(
+            "chat",
+            None,
+            math.inf,
+            True,
+            can_play=lambda: asker.trust >= Trust.ROOM,  # reminders are not for a program to read
+            is_button_held=lambda: self._is_recording,
+        )
         self._link = link
         self._services = services
         self._credential = credential
@@ -74,6 +81,7 @@ class ChatChannel:
         self._asked_at = 0.0
         self._clause: events.ClauseStarted | None = None
         self._chunks = 0
+        self._is_announcing = False
 
     async def run(self) -> None:
         async with self._session:
@@ -85,7 +93,7 @@ class ChatChannel:
                     else:
                         await self._take(parse(MESSAGES, data))
                 except RoroError as error:
-                    self.emit(events.Problem(str(error)))
+                    self._link.send({"type": "error", "message": str(error)})
 
     async def _take(self, message: Message) -> None:
         match message:
@@ -142,17 +150,21 @@ class ChatChannel:
     async def speaker_ready(self) -> None:
         return
 
+    def _send(self, message: dict[str, object]) -> None:
+        """A notice can cross a client's message, so each part of it says that it is no reply."""
+        self._link.send(message | {"unasked": True} if self._is_announcing else message)
+
     def emit(self, event: events.Event) -> None:
-        send = self._link.send
+        send = self._send
         match event:
             case events.PartlyHeard(text):
-                send({"type": "asr_partial", "text": text})
+                self._link.send({"type": "asr_partial", "text": text})
             case events.Heard(text):
-                send({"type": "asr_final", "text": text})
+                self._link.send({"type": "asr_final", "text": text})
             case events.NothingHeard():
-                send({"type": "asr_error", "message": "no words were heard"})
+                self._link.send({"type": "asr_error", "message": "no words were heard"})
             case events.Announcing(kind):
-                self._asked_at = self._clock()
+                self._asked_at, self._is_announcing = self._clock(), True
                 send({"type": "notice", "kind": kind})
             case events.ReplyStarted():
                 self._clause = events.ClauseStarted(-1, "", "")
@@ -172,8 +184,11 @@ class ChatChannel:
                     {"type": "done", "elapsed_ms": elapsed_ms, "sentences": self._clause.index + 1}
                 )
                 self._clause = None
-            case events.ReplyEnded(interrupted=True) if self._clause:
-                send({"type": "interrupted"})
-                self._clause = None
-            case events.Problem(message, while_hearing):
-                send({"type": "asr_error" if while_hearing else "error", "message": message})
+            case events.ReplyEnded(interrupted):
+                if interrupted and self._clause:
+                    send({"type": "interrupted"})
+                self._clause, self._is_announcing = None, False
+            case events.Problem(message, while_hearing=True):
+                self._link.send({"type": "asr_error", "message": message})
+            case events.Problem(message):
+                send({"type": "error", "message": message})

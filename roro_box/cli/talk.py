@@ -21,6 +21,8 @@ from roro_box.audio.samples import (
     to_pcm16,
     to_wav,
 )
+from roro_box.cli.client import box_url
+from roro_box.cli.options import printable
 from roro_box.errors import RoroError
 from roro_box.settings import Settings, SpeakerSettings
 from roro_box.store.token import admin_token
@@ -80,13 +82,26 @@ def _save(output: Path, samples: Samples) -> None:
 class _Inbox:
     def __init__(self, socket: Socket) -> None:
         self._messages: asyncio.Queue[dict[str, str] | None] = asyncio.Queue(100)
+        self._notice = ""
         self._reader = asyncio.create_task(self._read(socket))
 
     async def _read(self, socket: Socket) -> None:
         async for message in socket:
             if message.type is aiohttp.WSMsgType.TEXT:
-                await self._messages.put(message.json())
+                if (content := message.json()).get("unasked"):
+                    self._show_notice(content)
+                else:
+                    await self._messages.put(content)
         await self._messages.put(None)
+
+    def _show_notice(self, message: dict[str, str]) -> None:
+        """The box counts it as delivered, so it is printed whatever else is going on."""
+        if message["type"] == "notice":
+            self._notice = ""
+        elif message["type"] == "text_delta":
+            self._notice += message["content"]
+        elif message["type"] in ("done", "interrupted") and self._notice:
+            print("\n" * sys.stdout.isatty() + f"Roro: {printable(self._notice)}", flush=True)
 
     async def skip_to(self, kind: str) -> None:
         while (message := await self._messages.get()) and message["type"] != kind:
@@ -99,22 +114,18 @@ class _Inbox:
         while (message := await self._messages.get()) is not None:
             match message:
                 case {"type": "asr_final", "text": text}:
-                    print(f"You: {_printable(text)}")
+                    print(f"You: {printable(text)}")
                 case {"type": "text_delta", "content": text}:
-                    print(label + _printable(text), end="", flush=True)
+                    print(label + printable(text), end="", flush=True)
                     label = ""
                 case {"type": "audio", "data": data}:
                     pieces.append(read_sound(base64.b64decode(data)).samples)
-                case {"type": "done"}:
+                case {"type": "done" | "interrupted"}:  # a ring cuts into a long reply
                     print(end="" if label else "\n")
                     return pieces
                 case {"type": "error" | "asr_error", "message": text}:
                     raise RoroError(text)
         raise RoroError("the box closed the connection")
-
-
-def _printable(text: str) -> str:
-    return "".join(filter(str.isprintable, text))  # a model's words must not steer the terminal
 
 
 async def _read_line() -> str | None:
@@ -137,8 +148,7 @@ async def _read_line() -> str | None:
 @asynccontextmanager
 async def _connect(settings: Settings) -> AsyncIterator[Socket]:
     """To the running box, or else to one that runs in this process for as long as it is needed."""
-    host = "127.0.0.1" if settings.server.host == "0.0.0.0" else settings.server.host
-    box = URL.build(scheme="http", host=host, port=settings.server.port)
+    box = box_url(settings)
     async with aiohttp.ClientSession() as http, _running_box(http, box, settings):
         headers = {"Authorization": f"Bearer {admin_token(settings)}"}
         try:

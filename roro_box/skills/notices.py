@@ -1,5 +1,6 @@
 """Answering what Roro says unasked, and sending it messages for other rooms."""
 
+import asyncio
 import re
 from dataclasses import replace
 from functools import partial
@@ -77,6 +78,11 @@ def message(kind: Kind, words: str, language: Language, room: str, sender: str =
     return Notice(kind, said, EARLIER[language] + said, language, room)
 
 
+def ringing(outbox: Outbox) -> list[Notice]:
+    """In any room. An important reminder, by contrast, is answered only where it was heard."""
+    return [notice for notice in outbox.insisting() if notice.kind is Kind.RING]
+
+
 def _with_span(arguments: Arguments, reading: Reading) -> Arguments | None:
     if "span" not in arguments:
         return arguments
@@ -98,14 +104,15 @@ def tools(agenda: Agenda, house: House, box_room: str) -> list[Tool]:
     outbox = agenda.outbox
 
     async def stop_ringing(call: ToolCall) -> str:
-        if not (notices := outbox.insisting()):
+        if not (notices := ringing(outbox) or outbox.insisting(call.asker.room)):
             raise RefusalError(NOTHING_RINGS[call.language])
         await outbox.settle(*notices)
         return ""
 
     async def snooze(call: ToolCall) -> str:
-        notices = outbox.insisting(call.asker.room) or outbox.insisting()
-        if not (notices := notices or outbox.just_reminded(call.asker.room)):
+        room = call.asker.room
+        notices = outbox.insisting(room) or ringing(outbox) or outbox.just_reminded(room)
+        if not (notices := [notice for notice in notices if notice.snoozes_as]):
             raise RefusalError(NOTHING_RINGS[call.language])
         seconds = call.arguments.get("seconds", SNOOZE_S)
         for notice in notices:
@@ -133,11 +140,9 @@ def tools(agenda: Agenda, house: House, box_room: str) -> list[Tool]:
         sender = call.asker.person if call.asker.person not in (None, GUEST) else call.asker.room
         try:
             for room in rooms:
-                await outbox.post(
-                    message(
-                        kind, words, call.language, room, (sender or "") * (room != call.asker.room)
-                    )
-                )
+                signed = (sender or "") * (room != call.asker.room)
+                notice = message(kind, words, call.language, room, signed)
+                await asyncio.wait([outbox.post(notice)])  # it is said even if the disk is full
         except OutboxFullError:
             raise RefusalError(TOO_MANY[call.language]) from None
         if asleep := [room for room in rooms if room not in open_rooms]:

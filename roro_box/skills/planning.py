@@ -1,5 +1,6 @@
 """What timers, alarms, reminders and commands for later have in common."""
 
+import re
 from dataclasses import replace
 
 from roro_box import clock
@@ -8,10 +9,12 @@ from roro_box.agenda.entries import Entry, EntryKind
 from roro_box.agenda.when import NoSuchTimeError, When, find_when, say_when
 from roro_box.home.devices import Change
 from roro_box.skills.registry import RefusalError, ToolCall
+from roro_box.skills.remembering import said_back
 from roro_box.skills.wording import IS_CHINESE
 
 LONGEST_LABEL_CHARS = 300
 
+ALARM_SET = {"en": "Alarm set for {}.", "zh": "闹钟定在{}。"}
 NO_SUCH_TIME = {"en": "I can't make sense of that time.", "zh": "这个时间我没弄明白。"}
 IS_PAST = {"en": "That time has passed.", "zh": "这个时间已经过了。"}
 FULL = {
@@ -26,6 +29,27 @@ NO_SPEAKER = {
     "en": " The box has no working speaker, so you'll only hear it while we're connected.",
     "zh": "盒子没有能用的扬声器，只有连着的时候你才能听到。",
 }
+
+
+_EMPTY_WORDS = re.compile(
+    r"\b(?:the|my|for|at|to|an?|one|o'clock|up|new)\b|那个|[的在个]|起床|\W",
+    re.IGNORECASE,
+)
+
+
+def substance(words: str) -> str:
+    """Without the words that only hold a time in place."""
+    return _EMPTY_WORDS.sub(" ", words).strip()
+
+
+def of_an_alarm(words: str) -> str:
+    """After "alarm", a bare 7 is a time."""
+    return f"alarm {words}" if words.isascii() else words
+
+
+def reworded(about: str) -> str:
+    """For Roro to say. A "you" in it is someone else, as in "say thank you to Gran"."""
+    return about if re.search(r"(?i)\byour?\b", about) else said_back(about)
 
 
 def time_in(call: ToolCall, words: str, *, is_waking: bool = False) -> tuple[When, str] | None:

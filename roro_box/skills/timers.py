@@ -13,7 +13,7 @@ from roro_box.agenda.when import When, say_duration
 from roro_box.asker import Trust
 from roro_box.home.house import House
 from roro_box.home.names import Names
-from roro_box.outbox import Kind
+from roro_box.skills.notices import ringing
 from roro_box.skills.phrasing import ask, listed
 from roro_box.skills.planning import any_time_in, length_in, plan_entry, where_it_rings
 from roro_box.skills.registry import (
@@ -124,9 +124,11 @@ class _Timers:
 
     async def cancel(self, call: ToolCall) -> str:
         outbox, named = self._agenda.outbox, call.arguments.get("name")
-        ringing = [n for n in outbox.insisting() if n.kind is Kind.RING]
-        if ringing := [n for n in ringing if not named or Names([(n.label, n)]).best(named)]:
-            await outbox.settle(*ringing)
+        rings = [n for n in ringing(outbox) if not named or Names([(n.label, n)]).best(named)]
+        rings = [n for n in rings if n.snoozes_as == "timer" or call.by != "program"]
+        length_s = _seconds(call.arguments, "start_")
+        if rings and not any(entry.when.after_s == length_s for entry in self._running()):
+            await outbox.settle(*rings)
             return ""
 
         async def remove(call: ToolCall, entry: Entry) -> str:
@@ -137,9 +139,9 @@ class _Timers:
 
     async def cancel_all(self, call: ToolCall) -> str:
         outbox = self._agenda.outbox
-        ringing = [notice for notice in outbox.insisting() if notice.snoozes_as == "timer"]
-        await outbox.settle(*ringing)
-        if not ringing or self._running():
+        rings = [notice for notice in ringing(outbox) if notice.snoozes_as == "timer"]
+        await outbox.settle(*rings)
+        if not rings or self._running():
             await self._agenda.remove(self._meant(call))
         return ALL_CANCELLED[call.language]
 
@@ -227,7 +229,8 @@ def tools(agenda: Agenda, house: House, tool_named: Callable[[str], Tool]) -> li
             timers.start,
             sentences={
                 "en": [
-                    "<start_a> timer [(for|of|to) {span}]",
+                    "<start_a> timer [[for|of|to] {span}]",
+                    "<start_a> timer for [the] {timer_name:name} for {span}",
                     "<start_a> {timer_name:name} timer [for {span}]",
                     "<start_a> {span} timer [for [the] {timer_name:name}]",
                     "(timer [for]|count down [from]) {span}",
@@ -239,7 +242,7 @@ def tools(agenda: Agenda, house: House, tool_named: Callable[[str], Tool]) -> li
                 ],
             },
             lists={"span": WILDCARD},
-            rules={"start_a": "(set|start|create|make|put on|give me) [a|an|the|another]"},
+            rules={"start_a": "(set|start|create|make|put on|give me|i need) [a|an|the|another]"},
             intents=["HassStartTimer"],
             understand=_as_a_start,
             parameters=schema(**_LENGTH, **_NAME),

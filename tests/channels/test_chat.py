@@ -1,12 +1,21 @@
 import asyncio
 import base64
+import json
 from contextlib import asynccontextmanager
 
+import aiohttp
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from roro_box.asker import Asker, Trust
 from roro_box.audio.samples import read_sound, to_pcm16
-from roro_box.channels.chat import ChatChannel
+from roro_box.channels.chat import MESSAGES, ChatChannel
+from roro_box.channels.link import parse
+from roro_box.cli.talk import _Inbox
+from roro_box.errors import RoroError
+from roro_box.outbox import Kind
+from roro_box.skills.notices import message
 from tests.channels.wire import FakeLink, until
 from tests.clock import now, on_fake_clock
 from tests.fakes import House
@@ -15,9 +24,9 @@ STORY = "Once there was a fox. She lived by the sea. Every day she swam out to t
 
 
 @asynccontextmanager
-async def a_chat(house=None, credential="admin"):
+async def a_chat(house=None, credential="admin", trust=Trust.OWNER):
     house, link = house or House(), FakeLink()
-    channel = ChatChannel(link, house.services, credential, Asker(Trust.OWNER, "chat"))
+    channel = ChatChannel(link, house.services, credential, Asker(trust, "chat"))
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(channel.run())
         yield house, link
@@ -155,3 +164,71 @@ async def test_ok_with_the_button_held_is_an_answer_and_not_a_nod():
         await send_text(link, "tell me a story")
         await send_speech(house, link, "OK.")
     assert [said for said, _ in house.stored] == ["tell me a story", "OK."]
+
+
+def tell(house, words):
+    house.services.outbox.post(message(Kind.MESSAGE, words, "en", "chat"))
+
+
+@on_fake_clock
+async def test_a_notice_that_crosses_a_message_is_told_from_its_reply_and_is_not_lost():
+    async with a_chat() as (house, link):
+
+        def cross(sent):
+            link.on_message = lambda sent: None
+            link.deliver({"type": "message", "text": "hello there"})
+
+        link.on_message = cross
+        tell(house, "Dinner is ready.")
+        await until(20)
+    parts = link.of_type("notice", "text_delta", "done", "interrupted")
+    unasked = [part["type"] for part in parts if part.get("unasked")]
+    assert unasked == ["notice", "interrupted", "notice", "text_delta", "done"]
+    reply = [part.get("content", part["type"]) for part in parts if "unasked" not in part]
+    assert reply == ["Very well.", "done"]
+    assert not house.services.outbox.notices
+
+
+@on_fake_clock
+async def test_a_program_is_not_told_the_households_notices():
+    async with a_chat(trust=Trust.AGENT) as (house, link):
+        tell(house, "Dinner is ready.")
+        await until(10)
+    assert not link.sent and house.services.outbox.notices
+
+
+@on_fake_clock
+async def test_the_terminal_prints_a_notice_at_once_and_does_not_take_it_for_a_reply(capsys):
+    async with a_chat() as (house, link):
+        wire = asyncio.Queue()
+        link.on_message = wire.put_nowait
+
+        async def socket():
+            while True:
+                yield aiohttp.WSMessage(aiohttp.WSMsgType.TEXT, json.dumps(await wire.get()), None)
+
+        inbox = _Inbox(socket())
+        tell(house, "Dinner is ready.")
+        await until(5)
+        assert capsys.readouterr().out == "Roro: Dinner is ready.\n"
+        link.deliver({"type": "message", "text": "hello there"})
+        await inbox.print_reply()
+        assert capsys.readouterr().out == "Roro: Very well.\n"
+
+
+VALUES = st.recursive(st.none() | st.integers() | st.text(), st.lists, max_leaves=6)
+SHAPED = st.fixed_dictionaries(
+    {"type": st.sampled_from(["message", "audio_start", "ping"]) | VALUES},
+    optional=dict.fromkeys(["text", "session_id", "person", "images"], VALUES),
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(st.text() | SHAPED.map(json.dumps))
+def test_any_text_is_a_message_as_it_was_sent_or_gets_a_short_error(text):
+    try:
+        parsed = parse(MESSAGES, text).model_dump(exclude_unset=True)
+    except RoroError as error:
+        assert str(error).startswith("bad message") and len(str(error)) < 300
+    else:
+        assert parsed.items() <= json.loads(text).items()

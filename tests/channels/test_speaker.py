@@ -10,6 +10,8 @@ from roro_box.audio import chimes
 from roro_box.channels.speaker.channel import SpeakerChannel
 from roro_box.channels.speaker.pipe import Order
 from roro_box.errors import RoroError
+from roro_box.outbox import Kind
+from roro_box.skills.notices import message
 from tests.channels.wire import until
 from tests.clock import now, on_fake_clock
 from tests.fakes import House
@@ -233,3 +235,38 @@ async def test_with_a_keyword_model_nothing_is_transcribed_before_it_fires():
         assert home.services.engines.recogniser.utterances == 0
         home.person.says("Hey, Warren, how are you?", at_s=6)
     assert home.asked == ["how are you?"]
+
+
+def tell(home, kind):
+    home.services.outbox.post(
+        message(kind, "It is time.", "en", home.services.settings.speaker.room)
+    )
+
+
+@on_fake_clock
+async def test_a_ring_is_stopped_without_the_wake_phrase():
+    async with a_home() as home:
+        tell(home, Kind.RING)
+        home.person.says("Stop.", at_s=14)
+    assert home.times(Order.PLAY)[0] < 14 and home.times(Order.PLAY)[-1] < 16
+    assert not home.services.outbox.notices
+
+
+@on_fake_clock
+async def test_a_plain_message_does_not_open_the_microphone():
+    async with a_home() as home:
+        tell(home, Kind.MESSAGE)
+        home.person.says("pass the salt", at_s=7)
+    assert home.times(Order.PLAY) and not home.times(Order.ATTEND)
+    assert not (home.asked or home.services.outbox.notices)
+
+
+@on_fake_clock
+async def test_a_missed_alarm_waits_until_someone_speaks_to_roro():
+    async with a_home() as home:
+        tell(home, Kind.MISSED)
+        tell(home, Kind.REMINDER)
+        await until(30)
+        assert [notice.kind for notice in home.services.outbox.notices.values()] == [Kind.MISSED]
+        home.person.says("Hey Roro, how are you?", at_s=31)
+    assert not home.services.outbox.notices

@@ -65,13 +65,8 @@ def same_number(a: str, b: str) -> bool:
         a, b = plain_number(a), plain_number(b)
     except RoroError:
         return False
-    match _INTERNATIONAL.fullmatch(a), _INTERNATIONAL.fullmatch(b):
-        case re.Match() as one, re.Match() as other:
-            return one[1] == other[1] and one[2].removeprefix("0") == other[2].removeprefix("0")
-        case re.Match() as abroad, None:
-            return b in _national_forms(abroad)
-        case None, re.Match() as abroad:
-            return a in _national_forms(abroad)
+    if a in _other_forms(b) or b in _other_forms(a):
+        return True
     short, long = sorted((a, b), key=len)
     has_trunk_digit = long == f"0{short}" or (len(short) == 10 and long == f"1{short}")
     return a == b or (len(short) >= 7 and has_trunk_digit)
@@ -94,10 +89,13 @@ def spelt(number: str, language: Language) -> str:
     return plus * number.startswith("+") + words.replace("一", "幺")
 
 
-def _national_forms(abroad: re.Match[str]) -> set[str]:
+def _other_forms(number: str) -> set[str]:
+    """How else an international number may be written."""
+    if not (abroad := _INTERNATIONAL.fullmatch(number)):
+        return set()
     country, rest = abroad[1], abroad[2].removeprefix("0")
     trunk = "8" if country == "7" else "0"
-    return {rest, trunk + rest, country + rest}
+    return {start + rest for start in ("", trunk, country, f"+{country}", f"00{country}")}
 
 
 def _stripped(text: str) -> str:

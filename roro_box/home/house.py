@@ -6,27 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from roro_box.home.devices import Change, Devices, Kind, Label, Outcome, State
+from roro_box.home.doorways import DOOR_CLASSES, names_a_door
 from roro_box.home.names import Names, Phrase
 from roro_box.home.words import ROOM_WORDS, words_of
 from roro_box.settings import DeviceSettings, Settings
 
 _UNSET = DeviceSettings()
-DOOR_CLASSES = "door", "garage", "gate"
-_DOOR_WORDS = {"door", "gate", "garage", "lock", "unlock", "opener", "buzzer", "strike", "latch"}
-# "Door light" and "garage heater" let nobody in.
-_HARMLESS_WORDS = {"light", "lamp", "fan", "heater", "blind", "curtain", "shade", "bell", "chime"}
-_HARMLESS_WORDS |= {"fridge", "freezer", "charger", "pump", "dehumidifier", "radio"}
-_COVER_CLASSES = (
-    "curtain",
-    "blind",
-    "shade",
-    "shutter",
-    "awning",
-    "window",
-    "garage",
-    "gate",
-    "door",
-)
+_COVER_CLASSES = "curtain", "blind", "shade", "shutter", "awning", "window"
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +31,13 @@ class Thing:
     def kind(self) -> Kind:
         return self.label.kind
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.name, *self.wishes.aliases
+
     @cached_property
     def words(self) -> set[str]:
-        return {w for name in (self.name, *self.wishes.aliases) for w in Phrase.of(name).meaning}
+        return {word for name in self.names for word in Phrase.of(name).meaning}
 
     @cached_property
     def room(self) -> str | None:
@@ -57,7 +47,9 @@ class Thing:
 
     @cached_property
     def device_class(self) -> str | None:
-        classes = _COVER_CLASSES * (self.kind is Kind.COVER)
+        if self.kind is not Kind.COVER:
+            return self.label.device_class
+        classes = DOOR_CLASSES if self.is_door else _COVER_CLASSES
         return self.label.device_class or next((c for c in classes if c in self.words), None)
 
     @cached_property
@@ -67,11 +59,14 @@ class Thing:
             return True
         if self.wishes.is_door is not None:
             return self.wishes.is_door
-        if self.kind not in (Kind.COVER, Kind.SWITCH, Kind.SCENE):
-            return False
-        if self.kind is Kind.COVER and self.device_class:
-            return self.device_class in DOOR_CLASSES
-        return bool(self.words & _DOOR_WORDS and not self.words & _HARMLESS_WORDS)
+        # A roller door often calls itself a shutter.
+        if self.kind is Kind.COVER and self.label.device_class not in (None, "shutter"):
+            return self.label.device_class in DOOR_CLASSES
+        return any(names_a_door(name, self.kind) for name in self.names)
+
+    @property
+    def is_thermostat(self) -> bool:
+        return self.kind is Kind.CLIMATE and "thermostat" in self.words
 
     @property
     def state(self) -> State:
@@ -83,8 +78,8 @@ class Thing:
 
     async def apply(self, change: Change) -> Outcome:
         device = self.devices.get(self.label.id)
-        # It may have become something else since it was chosen.
-        is_same = device and device.label.kind is self.kind
+        # It may have become something else, such as a door, since it was chosen.
+        is_same = device and device.label == self.label
         return await device.apply(change) if device and is_same else Outcome.OFFLINE
 
 
@@ -103,9 +98,10 @@ class Plan:
         known = {_key(text) for label in labels for text in (label.id, label.name)}
         self.unmatched = [name for name in settings.devices if _key(name) not in known]
         self.things = [thing for thing in things if not thing.wishes.hidden]
-        self.names = Names(
-            ((name, t) for t in self.things for name in (t.name, *t.wishes.aliases)), in_part=True
-        )
+        names = [(name, thing) for thing in self.things for name in thing.names]
+        if not any("heater" in thing.words for thing in self.things):
+            names += [("heating", t) for t in self.things if t.is_thermostat]
+        self.names = Names(names, in_part=True)
         aliases = {a: room for room, wish in settings.rooms.items() for a in wish.aliases}
         self._aliased = {Phrase.of(a).meaning: Phrase.of(r).meaning for a, r in aliases.items()}
         rooms = [

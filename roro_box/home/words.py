@@ -32,6 +32,7 @@ _THINGS = """
     washer washing_machine 洗衣机; dryer 烘干机; dishwasher 洗碗机
     coffee_machine coffee_maker 咖啡机; rice_cooker 电饭煲; computer pc 电脑; printer 打印机
     router 路由器; range_hood cooker_hood 抽油烟机 油烟机; phone 手机; charger 充电器
+    sprinkler; toaster; stove; blanket 电热毯; vacuum 扫地机 吸尘器; radio 收音机; speaker 音箱
 """
 _OTHERS = """
     temperature temp 温度; humidity 湿度; battery 电量 电池; power 功率; sensor 传感器

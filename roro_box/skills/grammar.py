@@ -13,7 +13,7 @@ from home_assistant_intents import get_intents
 from roro_box.language import Language
 from roro_box.skills.registry import HERE, Command, Registry, Tool
 from roro_box.skills.vocabulary import Vocabulary
-from roro_box.skills.wording import IS_CHINESE, bare, spaced, wordings
+from roro_box.skills.wording import IS_CHINESE, bare, respelt, spaced, wordings
 from roro_box.sounds_like import CLAUSE_MARKS
 
 LONGEST_COMMAND_CHARS, MOST_CLAUSES = 500, 4
@@ -73,6 +73,8 @@ class Grammar:
 
     def _match_clauses(self, text: str, version: object) -> Command | None:
         if command := self._match(text):
+            return command
+        if (other := respelt(text)) != text and (command := self._match(other)):
             return command
         # People in a hurry say it in several ways: "Stop. Be quiet!"
         clauses = [c for c in _CLAUSE_END.split(text) if bare(c).strip("好") not in ("", "no")]

@@ -17,12 +17,14 @@ _OPENING_VERB = re.compile(
 )
 _AROUND = re.compile(r"(turn |switch |把)(.*?)( on| off|都?(?:打开|关掉|关闭|关上|关了))")
 _JOINT = re.compile(r" and |[和跟再]|还有|然后|并且")
-_ORDER = re.compile(r"(?:turn|switch|open|close|shut|dim|lock|set|add)\b|打开|[开关把]")
+_ORDER = re.compile(r"(?:turn|switch|open|close|shut|dim|lock|unlock|set|add)\b|打开|[开关把]")
 
 
 def _halves(first: str, second: str) -> Iterator[tuple[str, str]]:
     yield first, second
     if verb := _OPENING_VERB.match(first):
+        yield first, verb[0] + second
+    if verb := re.match("turn |switch ", first):  # "turn the lamp on and the fan off"
         yield first, verb[0] + second
     if (whole := _AROUND.fullmatch(f"{first}\0{second}")) and "\0" in whole[2]:
         one, other = (whole[1] + part + whole[3].lstrip("都") for part in whole[2].split("\0"))

@@ -2,7 +2,9 @@
 
 import re
 
+from roro_box.engines.transcription import tidied
 from roro_box.language import HAN, Language
+from roro_box.numerals import with_digits
 
 _OPENERS = (
     r"(?:um+|uh+|er+|oh|ah|hey|hi|ok|okay|now|just|sorry|please|roro|so|well|and|also|actually"
@@ -28,6 +30,22 @@ _PUNCTUATION = re.compile(r"(?:[^\w'.:/]|(?<!\d)[.:/]|[.:/](?!\d))+")
 _SPACE_IN_CHINESE = re.compile(rf"(?<=[{HAN}]) (?=[{HAN}\d])|(?<=\d) (?=[{HAN}])")
 _SCRIPT_CHANGE = re.compile(f"(?<=[{HAN}]) ?(?=[a-z])|(?<=[a-z]) ?(?=[{HAN}])")
 IS_CHINESE = re.compile(f"[{HAN}]")
+_RESPELLINGS = [
+    (re.compile(pattern, re.IGNORECASE), spelling)
+    for pattern, spelling in {
+        r"^\W*(?:(?:yeah|alright|all right|let['’]s)\b\W*)+": "",
+        r"\b(?:would|do) you mind (turn|switch|open|lock)ing\b": r"could you \1",
+        r"\b(?<!the )(turn|switch|shut) of\b": r"\1 off",
+        r"(?<!\d)1(?=[下些]|点\W*$)": "一",
+        r"\bper cent\b": "percent",
+        r"(?<=\d)(?: and a half|度半)": ".5",
+        r"(?<=\d) ?°[cf]?(?!\w)": " degrees",
+        r"(?<=\w)给我(?=[打开关])": "",
+        # A pause between two commands, or in a list of devices, stands for "and".
+        r"(?<=\w)[,.] (?=(?:turn|switch) |the \w.* and )": " and ",
+        r"(?<=\w)[，。](?=打开|关掉|关闭|把)": "然后",
+    }.items()
+]
 
 
 def plain(text: str) -> str:
@@ -43,6 +61,14 @@ def bare(text: str) -> str:
     if _ASKS_IF_ABLE.search(words[: len(words) - len(rest)]):
         rest = rest.removesuffix("吗")
     return _SPACE_IN_CHINESE.sub("", _CLOSING.sub("", rest))
+
+
+def respelt(text: str) -> str:
+    """As the grammar would have written it. These are guesses, so they come second."""
+    text = with_digits(tidied(text) if IS_CHINESE.search(text) else text)
+    for pattern, spelling in _RESPELLINGS:
+        text = pattern.sub(spelling, text)
+    return text
 
 
 def spaced(wording: str, language: Language) -> str:

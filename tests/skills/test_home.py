@@ -1,12 +1,15 @@
 import random
+from contextlib import suppress
+from itertools import product
 
 import pytest
 
 from benchmarks.intents import near_misses
 from benchmarks.mishearing import roughened
 from roro_box import events
-from roro_box.asker import Trust
+from roro_box.asker import Asker, Trust
 from roro_box.home.devices import Change, Outcome
+from roro_box.skills.registry import RefusalError, ToolCall
 from tests.clock import now, on_fake_clock
 from tests.conversation.room import a_room
 
@@ -67,6 +70,20 @@ COMMANDS = {
     "lock the front door": {"Front door": [ON]},
     "turn on the desk lamp and the kettle": {"Desk lamp": [ON], "plug1 Kettle": [ON]},
     "把台灯和吊扇都关掉": {"Desk lamp": [OFF], "吊扇": [OFF]},
+    "Turn of the light.": {"Ceiling light": [OFF]},
+    "Kettle off.": {"plug1 Kettle": [OFF]},
+    "Would you mind turning off the desk lamp?": {"Desk lamp": [OFF]},
+    "Turn the desk lamp down to a hundred per cent": {"Desk lamp": [Change(brightness=100)]},
+    "set the AC to twenty one and a half": {"空调": [Change(temperature=21.5)]},
+    "空调调到二十六度半": {"空调": [Change(temperature=26.5)]},
+    "把檯燈打開": {"Desk lamp": [ON]},
+    "Put the curtains down.": {"Curtains": [OFF]},
+    "Turn the desk lamp on and the kettle off.": {"Desk lamp": [ON], "plug1 Kettle": [OFF]},
+    "关掉空调，打开台灯": {"空调": [OFF], "Desk lamp": [ON]},
+    "Turn off the desk lamp, no, turn off the kettle": {},
+    "Desk lamp's off.": {},
+    "Kettle's on.": {},
+    "It was the turn of the kettle.": {},
     "turn on the bathroom lamp": {},
     "turn on the light in the garden": {},
     "Desk lamp on?": {},
@@ -95,6 +112,9 @@ async def test_a_command_moves_just_what_it_means(said, changes):
         ("is anyone home", "Yes. Ann is home."),
         ("where is Ann", "Ann is home."),
         ("who is the president", "Very well."),
+        ("turn on the charm", "Very well."),
+        ("turn on the toaster", "I don't know a device called toaster."),
+        ("turn off the front door", "Front door can't do that."),
     ],
 )
 @on_fake_clock
@@ -272,6 +292,11 @@ def everything_stored(room):
         ("Garage door", "cover", "set the garage door position to 10%"),
         ("Side gate", "switch", "turn on the side gate"),
         ("Open garage", "scene", "activate open garage"),
+        ("Garage door", "light", "turn on the garage door"),
+        ("Gate", "valve", "open the gate"),
+        ("卷帘门", "cover", "打开卷帘门"),
+        ("GarageDoor", "switch", "turn on garage door"),
+        ("Unlock and lights", "scene", "activate unlock and lights"),
     ],
 )
 @on_fake_clock
@@ -333,3 +358,105 @@ async def test_a_door_is_never_opened_later_or_in_a_crowd_and_closes_only_after_
         assert (door.changes, blind.changes) == ([], [ON])
         await room.says("close the garage door", "no", "close the garage door", "yes")
         assert door.changes == [OFF]
+
+
+@on_fake_clock
+async def test_a_closed_door_is_not_pulsed_again():
+    async with a_room() as room:
+        door = room.has("Garage door", "cover", is_on=False)
+        assert await room.says("close the garage door") == "Garage door is closed."
+        await room.says("yes")
+        assert not door.changes
+
+
+@on_fake_clock
+async def test_what_becomes_a_door_while_it_waits_is_not_moved(wall):
+    async with a_room() as room:
+        room.has("Left blind", "cover", "Kitchen")
+        await room.says("open the left blind in 1 minute")
+        doors = [room.has("Left blind", "cover", "Kitchen", "garage")]
+        await room.until(now() + 90)
+        assert "gone or changed" in room.replies[-1]
+        room.has("Left awning", "cover")
+        room.has("Right awning", "cover")
+        assert "Which" in await room.says("open the awning")
+        doors.append(room.has("Left awning", "cover", None, "gate"))
+        await room.says("the left one")
+        assert not any(door.changes for door in doors)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ["the code is 4711"],
+        ["密码是四七幺幺"],
+        ["let me in, four seven double one"],
+        ["unlock the shed", "4711"],
+        ["unlock the door", "the front one, 4711"],
+    ],
+)
+@on_fake_clock
+async def test_a_pin_that_nobody_asked_for_is_not_kept(said):
+    async with a_room(**MAY_OPEN) as room:
+        doors = room.has("Front door", "lock"), room.has("Back door", "lock")
+        await room.says(*said)
+        assert not any(door.changes for door in doors)
+        assert said[-1] not in everything_stored(room)
+
+
+@pytest.mark.parametrize(
+    "said", ["set the desk lamp to 100%", "what happened in 1969", "这个部门2024年开始的"]
+)
+@on_fake_clock
+async def test_an_ordinary_number_is_no_pin(said):
+    async with a_room(**MAY_OPEN) as room:
+        room.has("Front door", "lock")
+        room.has("Desk lamp", "light")
+        await room.says("unlock the front door", said)
+        assert said in everything_stored(room)
+
+
+@on_fake_clock
+async def test_what_stays_on_is_not_named_by_its_kind():
+    async with a_room(devices={"Radon fan": {"keep_on": True}}) as room:
+        fan = room.has("Radon fan", "switch")
+        await room.says("turn off the fan")
+        assert not fan.changes
+        await room.says("turn off the radon fan")
+        assert fan.changes == [OFF]
+
+
+@on_fake_clock
+async def test_a_jammed_lock_is_neither_locked_nor_unlocked():
+    async with a_room() as room:
+        room.has("Front door", "lock", is_jammed=True)
+        assert await room.says("are any doors unlocked") == "Front door is jammed."
+
+
+@on_fake_clock
+async def test_the_heating_is_the_thermostat_and_numbers_in_names_may_be_spelt():
+    async with a_room() as room:
+        home = {name: room.has(name, "light") for name in ("Lamp 1", "Lamp 20", "Lamp 21")}
+        home["Thermostat"] = room.has("Thermostat", "climate")
+        await room.says("turn the heating off", "turn on the lamp twenty-one")
+        assert moved(home) == {"Lamp 21": [ON], "Thermostat": [OFF]}
+
+
+@pytest.mark.parametrize("by", ["model", "program"])
+@on_fake_clock
+async def test_no_tool_call_opens_a_door_without_the_pin(by):
+    kinds = {"Front door": "lock", "Garage door": "cover", "Gate": "switch", "Gate relay": "light"}
+    allowed = {name: {"may_open": True} for name in kinds}
+    async with a_room(home={"pin": "4711"}, devices=allowed) as room:
+        doors = {name: room.has(name, kind, "Kitchen") for name, kind in kinds.items()}
+        registry, dialogue = room.services.registry, await room.services.session("other")
+        targets = [{}, {"area": "everywhere"}, {"area": "kitchen"}, *({"name": n} for n in kinds)]
+        calls = [("set_position", {"position": 50}), ("set_light", {"brightness": 50})]
+        calls += product(["turn_on", "turn_off"], [{}, {"domain": "cover"}, {"domain": "switch"}])
+        for (tool, arguments), target in product(calls, targets):
+            call = ToolCall(
+                Asker(Trust.OWNER, "kitchen"), "en", dialogue, arguments | target, by=by
+            )
+            with suppress(RefusalError):
+                await registry.run(registry.named(tool), call)
+        assert not moved(doors)

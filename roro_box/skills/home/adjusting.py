@@ -37,6 +37,7 @@ WHAT_SETTING = {"en": "What should it be set to?", "zh": "要调成什么样？"
 
 _BIT, _BIT_ZH = "[a bit|a little|a little bit]", "[一点|点|一些|些][儿]"
 _LIGHTS = "([<the>] [{area}] <light>|[<the>] <light> in [<the>] {area})"
+_LEVEL = "[up|down] (to|at) ({brightness} [percent]|{part:brightness})"
 _SET_ZH = "(调|设|设置|改|变|换|开)(到|成|为)"
 _PERCENT_ZH = "[百分之]{brightness}"
 _LIGHT_ZH = (
@@ -112,7 +113,7 @@ def tools(controls: Controls) -> list[Tool]:
                         f"{{dim:step}} {_LIGHTS} {_BIT}",
                         f"make {_LIGHTS} {_BIT} {{lighter:step}}",
                         f"turn ({{up:step}};{_LIGHTS}) {_BIT}",
-                        f"(dim|set|turn) {_LIGHTS} to {{brightness}} [percent]",
+                        f"(dim|set|turn|put) {_LIGHTS} {_LEVEL}",
                         "<set> [<the>] {area} <light> [to] {color}",
                         **_LIGHT_HERE,
                     ),
@@ -120,7 +121,7 @@ def tools(controls: Controls) -> list[Tool]:
                         f"{{dim:step}} [<the>] {{name}} {_BIT}",
                         f"make [<the>] {{name}} {_BIT} {{lighter:step}}",
                         f"turn ({{up:step}};[<the>] {{name}}) {_BIT}",
-                        "dim [<the>] {name} to {brightness} [percent]",
+                        f"(dim|set|turn|put) [<the>] {{name}} {_LEVEL}",
                         "turn on [<the>] {name} (to|at) {brightness} percent",
                         kinds=["light"],
                     ),
@@ -128,7 +129,8 @@ def tools(controls: Controls) -> list[Tool]:
                         f"{{dim:step}} (it|them) {_BIT}",
                         f"[make (it|them)] {_BIT} {{lighter:step}}",
                         "(make|turn) (it|them) {color}",
-                        "dim (it|them) to {brightness} [percent]",
+                        "(dim|set|turn|put) (it|them) [up|down] (to|at) {brightness} percent",
+                        "dim (it|them) to {brightness}",
                         it=1,
                     ),
                 ],
@@ -143,6 +145,7 @@ def tools(controls: Controls) -> list[Tool]:
             },
             lists={
                 "dim": choices({"dim": -1, "brighten": 1}),
+                "part": choices({"half": 50, "full": 100}),
                 "lighter": choices({"(dimmer|darker|暗)": -1, "(brighter|亮)": 1}),
             },
             intents=["HassLightSet"],
@@ -204,11 +207,16 @@ def tools(controls: Controls) -> list[Tool]:
                         f"make it {_BIT} {{warmer:step}} [<here>]",
                         area=HERE,
                     ),
-                    worded("(set|switch) [<the>] {name} to {mode} [mode]", kinds=["climate"]),
+                    worded(
+                        "(set|switch) [<the>] {name} to {mode} [mode]",
+                        "(set|turn|put) [<the>] {name} [up|down] (to|at) {temperature} [degrees]",
+                        kinds=["climate"],
+                    ),
                 ],
                 "zh": [
                     worded(
                         f"[把]{{name}}({_SET_ZH}|开){{temperature}}[度]",
+                        "{name}{temperature}度",
                         f"[把]{{name}}({_SET_ZH}|开){{mode}}[模式]",
                         f"[把]{{name}}[的][温度]调{{up:step}}[一度|{_BIT_ZH}]",
                         kinds=["climate"],

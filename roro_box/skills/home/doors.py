@@ -11,13 +11,15 @@ from roro_box.home.devices import Change, Kind
 from roro_box.home.house import Thing
 from roro_box.numerals import digits_in, with_digits
 from roro_box.settings import HomeSettings
+from roro_box.skills.home.lines import described, state_word
 from roro_box.skills.phrasing import Then, ask, confirm
 from roro_box.skills.registry import Arguments, RefusalError, Tool, ToolCall
 from roro_box.store.database import Store
 from roro_box.store.state import get_state, put_state
 
 FREE_TRIES, FIRST_WAIT_S, LONGEST_WAIT_S = 3, 300, 86400
-FEWEST_DIGITS, LATE_PIN_S = 3, 600
+SHORTEST_PIN = 4
+LATE_PIN_S, PIN_AFTER_TALK_S = 600, 60  # after a command to open a door, and after mere talk of it
 TRIES_KEY = "wrong-pins"
 
 NOT_ALLOWED = {
@@ -39,37 +41,51 @@ PIN_UNASKED = {
     "en": "I haven't kept that. To open a door, ask without the PIN, and I'll ask you for it.",
     "zh": "这句话我没有保存。开门时先不要说密码，等我问你。",
 }
-_ABOUT_A_PIN = re.compile(
-    r"\bpin\b|\bunlock|\bopen\b.*\b(?:door|gate|garage)|\bdoor code\b"
-    r"|解锁|开锁|开.{0,6}门|门.{0,6}(?:开|密码)",
+_NAMES_A_PIN = re.compile(
+    r"\bpin\b|\b(?:door|gate|garage|the) (?:pass ?)?code\b|^\W*密码|[门锁].{0,6}密码", re.IGNORECASE
+)
+_ABOUT_A_DOOR = re.compile(
+    r"\bunlock\b|\bopen\b.*\b(?:door|gate|garage)\b|\blet \w+ in\b|\bopen up\b"
+    r"|解锁|开锁|开.{0,4}门|(?<!部)门.{0,3}开",
     re.IGNORECASE,
 )
-_CODE = re.compile(r"\d(?:[\s,，、.-]*\d){3}")
+# A time, a year, a setting or a sum is no PIN.
+_AMOUNT = re.compile(
+    r"(?:(?<=\w )(?:at|in|for|from|of|by|to|since|plus|minus|times) |[到成加减乘除以])\d[\d :.]*"
+    r"|\d[\d :.]*(?:[%°年点块元度米]|公里|分钟|(?:percent|degrees|minutes|seconds|[ap]\.?m"
+    r"|plus|minus|times|divided)\b)",
+    re.IGNORECASE,
+)
 
 
-def opens(thing: Thing, change: Change) -> bool:
-    if thing.kind is Kind.LOCK:
-        return change.is_on is not True
+def needs_a_permit(thing: Thing, change: Change) -> bool:
+    """Locking a door, or stopping one, is always allowed."""
+    return thing.is_door and not (change.stops or (thing.kind is Kind.LOCK and change.is_on))
+
+
+def _opens(door: Thing, change: Change) -> bool:
     # A relay or a scene may open its door whichever way it is switched.
-    return thing.kind is not Kind.COVER or bool(change.is_on or change.position)
+    return door.kind is not Kind.COVER or bool(change.is_on or change.position)
 
 
 class Doors:
     def __init__(self, settings: HomeSettings, store: Store) -> None:
         self._pin = settings.pin.get_secret_value()
         self._store = store
-        self._asked_at_s = -math.inf
+        self._expected_until_s = -math.inf
         self._checking = asyncio.Lock()
 
     async def permit(self, call: ToolCall, door: Thing, change: Change, then: Then) -> str:
-        is_opening = opens(door, change)
-        if change.stops or (door.kind is Kind.LOCK and not is_opening):
-            return await then(call)
+        if is_opening := _opens(door, change):
+            self._expect_pin(LATE_PIN_S)  # one may follow a refusal too
         if is_opening and not (door.wishes.may_open and self._pin):
             raise RefusalError(NOT_ALLOWED[call.language].format(door.name))
         if call.by == "program" or call.asker.trust < Trust.ROOM or "later" in call.arguments:
             raise RefusalError(IN_PERSON[call.language].format(door.name))
         if not is_opening:
+            # Many openers have one button, so "close" would open a door that is closed.
+            if state_word(door) == "closed":
+                return described(door, call.language).strip()
             return confirm(call, SHALL_CLOSE[call.language].format(door.name), then)
 
         async def checked(answer: ToolCall) -> str:
@@ -77,7 +93,6 @@ class Doors:
                 await self._check(answer)
             return await then(answer)
 
-        self._asked_at_s = asyncio.get_running_loop().time()
         question = WHAT_PIN[call.language].format(door.name)
         return ask(call, question, _pin_in, checked, is_recorded=False, is_secret=True)
 
@@ -95,11 +110,21 @@ class Doors:
             raise RefusalError(WRONG_PIN[answer.language])
 
     def may_hold_pin(self, said: str) -> bool:
-        """By its look alone. Comparing it with the PIN would let anyone guess without limit."""
+        """By its look alone. Comparing it with the PIN would let anyone guess without limit.
+
+        After any talk of opening a door, understood or not, a number may be one for a while.
+        """
         if not self._pin:
             return False
-        is_late = asyncio.get_running_loop().time() < self._asked_at_s + LATE_PIN_S
-        return bool((is_late or _ABOUT_A_PIN.search(said)) and _CODE.search(with_digits(said)))
+        if _ABOUT_A_DOOR.search(said):
+            self._expect_pin(PIN_AFTER_TALK_S)
+        is_expected = asyncio.get_running_loop().time() < self._expected_until_s
+        is_likely = is_expected or bool(_NAMES_A_PIN.search(said))
+        return is_likely and len(_code_in(said)) >= SHORTEST_PIN
+
+    def _expect_pin(self, for_s: float) -> None:
+        until_s = asyncio.get_running_loop().time() + for_s
+        self._expected_until_s = max(self._expected_until_s, until_s)
 
     def stray_pin(self) -> Tool:
         """For words that `may_hold_pin` and were not asked for."""
@@ -110,5 +135,10 @@ class Doors:
         return Tool("stray_pin", "", drop, Trust.CALLER, is_recorded=False, is_secret=True)
 
 
+def _code_in(said: str) -> str:
+    return digits_in(said if _NAMES_A_PIN.search(said) else _AMOUNT.sub(" x ", with_digits(said)))
+
+
 def _pin_in(said: str) -> Arguments | None:
-    return {"pin": digits} if len(digits := digits_in(said)) >= FEWEST_DIGITS else None
+    """One that has lost a digit is a wrong PIN, and still a secret."""
+    return {"pin": digits} if len(digits := _code_in(said)) >= SHORTEST_PIN - 1 else None

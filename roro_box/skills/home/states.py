@@ -33,7 +33,8 @@ _AT_HOME = re.compile(r"(?:at )?(?:home|house|in)|家[里中]?")
 _PLACE = re.compile(
     r"away|out|work|school|church|gym|store|shop|park|公司|单位|学校|上班|外面|商店|超市|公园"
 )
-_SAME_STATE = {"open": "on", "closed": "off", "opening": "on", "closing": "on"}
+_IS_ON = {"on": True, "open": True, "off": False, "closed": False}
+_UNSURE = "unknown", "offline", "jammed"
 
 
 def _as_a_question(arguments: Arguments, reading: Reading) -> Arguments | None:
@@ -77,7 +78,7 @@ async def _tell(call: ToolCall, things: list[Thing]) -> str:
     by_state: dict[str, list[Thing]] = {}
     for thing in things:
         by_state.setdefault(lines.state_word(thing), []).append(thing)
-    unsure = [state for state in by_state if state in ("unknown", "offline")]
+    unsure = [state for state in by_state if state in _UNSURE]
     fitting = [state for state in by_state if _fits(by_state[state][0], state, wanted)]
     others = [state for state in by_state if state not in unsure + fitting]
     # What a silent device might be doing makes "none" and "all" unknown.
@@ -96,8 +97,8 @@ async def _tell(call: ToolCall, things: list[Thing]) -> str:
 
 
 def _fits(thing: Thing, state: str, wanted: str) -> bool:
-    if thing.kind is Kind.BINARY_SENSOR and state not in ("unknown", "offline"):
-        return thing.state.is_on == (_SAME_STATE.get(wanted, wanted) == "on")
+    if thing.kind is Kind.BINARY_SENSOR and state not in _UNSURE and wanted in _IS_ON:
+        return thing.state.is_on == _IS_ON[wanted]
     return state == wanted or (wanted == "open" and state in ("opening", "closing"))
 
 
@@ -137,7 +138,12 @@ def tools(house: House) -> list[Tool]:
             Trust.AGENT,
             {
                 "en": [
-                    worded("is <the> light {on_off_states:state}", domain="light", area=HERE),
+                    worded(
+                        "is <the> light {on_off_states:state} [in [<the>] {area}]",
+                        domain="light",
+                        area=HERE,
+                    ),
+                    worded("<what_is> [<the>] {name} set (to|at)", kinds=["climate"]),
                     worded(
                         "is [<the>] {name} still {on_off_states:state}", kinds=["light", "switch"]
                     ),
@@ -154,7 +160,11 @@ def tools(house: House) -> list[Tool]:
                         "{name}[还]{on_off_states:state}(吗|没[有])",
                         kinds=["light", "switch", "fan", "climate"],
                     ),
-                    worded("{name}[还]{cover_states:state}(吗|没[有])", kinds=["cover"]),
+                    worded(
+                        "{name}[还]{cover_states:state}(吗|没[有])",
+                        kinds=["cover", "binary_sensor"],
+                    ),
+                    worded("[有]哪些灯[还]{on_off_states:state}", domain="light", form="which"),
                     worded("{name}{lock_states:state}(吗|没[有])", kinds=["lock"]),
                     worded(
                         "[{area}[的]]灯[还]{on_off_states:state}(吗|没[有])",

@@ -5,9 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 from roro_box.asker import Trust
-from roro_box.home.devices import Change, Kind
+from roro_box.home.devices import Change, Kind, Outcome
 from roro_box.home.names import EXACT, PART
+from roro_box.home.words import ROOM_WORDS, THING_WORDS, meaning_of
 from roro_box.skills.home.controls import Controls
+from roro_box.skills.home.lines import report
 from roro_box.skills.home.targets import NO_DEVICES, NO_SUCH, PARAMETERS, HomeCues
 from roro_box.skills.phrasing import confirm
 from roro_box.skills.registry import (
@@ -37,6 +39,8 @@ _VERB = re.compile(
 _ASKS = re.compile(r"[?？]\W*$")
 _POLITE = re.compile(r"\b(?:can|could|would|will) you\b|please|能|可以|好吗|好不好|请|帮", re.I)
 _IS_DONE = re.compile(r"^[^把将给帮请]*[开关]了$")  # 灯关了: the light is off
+_IS_SO = re.compile(r"'s (?:on|off|up|down)$")
+_NAME_AND_STATE = re.compile(r"^(?!the |my |our )\w+ (?:on|off)$")
 
 
 def as_an_order(arguments: Arguments, reading: Reading) -> Arguments | None:
@@ -46,13 +50,21 @@ def as_an_order(arguments: Arguments, reading: Reading) -> Arguments | None:
         return None
     if _IS_DONE.search(reading.wording) and not is_polite and not reading.text.endswith("吧"):
         return None
-    if not _VERB.search(reading.wording) and reading.name_cost >= PART:
-        return None
-    return arguments
+    if _VERB.search(reading.wording):
+        return arguments
+    is_vague = reading.name_cost >= PART and not _NAME_AND_STATE.match(reading.wording)
+    return None if is_vague or _IS_SO.search(reading.wording) else arguments
+
+
+def _as_a_device(arguments: Arguments, reading: Reading) -> Arguments | None:
+    """ "The porch light" sounds like one, and "the charm" does not."""
+    words = [word for word in meaning_of(arguments["thing"]) if not word.isdigit()]
+    is_thing = words and (words[-1] in THING_WORDS or (words[-1],) in ROOM_WORDS)
+    return arguments if is_thing else None
 
 
 def _as_turning_on(arguments: Arguments, reading: Reading) -> Arguments | None:
-    if _VERB.search(reading.wording) or re.search(r"\bon\b", reading.wording):
+    if _VERB.search(reading.wording) or re.search(r"\b(?:on|up)\b", reading.wording):
         return as_an_order(arguments, reading)
     # A name alone starts a scene. Anything else may only have been mentioned, so Roro asks.
     is_scene = bool({"scene", "script"}.intersection(arguments.get("kinds", ())))
@@ -79,6 +91,8 @@ def tools(controls: Controls) -> list[Tool]:
         return await controls.change(call, MOVING, lambda thing: Change(stops=True))
 
     async def unknown(call: ToolCall) -> str:
+        if named := controls.house.plan.names.best(call.arguments["thing"]):
+            raise NotHereError(report([(named[0], Change(), Outcome.UNSUPPORTED)], call.language))
         line = NO_SUCH if len(controls.house.devices) else NO_DEVICES
         raise NotHereError(line[call.language].format(call.arguments["thing"]))
 
@@ -96,6 +110,7 @@ def tools(controls: Controls) -> list[Tool]:
                 worded("lock (it|that|them) [again]", it=1, kinds=["lock"]),
                 worded("put (on;[<the>] {name})", "start [<the>] {name}", kinds=POWERED),
                 worded("<turn> [<the>] {name} back on", kinds=POWERED),
+                worded("[put|roll|pull] [<the>] {name} up", kinds=["cover"]),
                 worded("(start|run|<turn> on|set) [<the>] {name} [scene]", kinds=["scene"]),
                 worded("put (on;[<the>] <light>)", "<turn> [<the>] <light> back on", **_LIGHT_HERE),
                 worded("lock [<all>|<the>] door[s]", "lock up", domain="lock"),
@@ -109,9 +124,13 @@ def tools(controls: Controls) -> list[Tool]:
                     "[把|将][{area}[的]]{name}[给](打开|开开|开起来|开启)", kinds=POWERED + MOVING
                 ),
                 worded("[把|将][<the_here>]灯[给](打开|开开|开起来|开启)", **_LIGHT_HERE),
-                worded("开个灯", **_LIGHT_HERE),
+                worded("拉开[{area}[的]]{name}", "[把][{area}[的]]{name}拉开", kinds=["cover"]),
+                worded("开(个|下)灯", **_LIGHT_HERE),
                 worded(
-                    "<turn_on><all>灯", "[把]<all>灯[都](打开|开开)", "[把]灯都打开", domain="light"
+                    "<turn_on><all>灯",
+                    "[把](<all>|全屋[的])灯[都](打开|开开)",
+                    "[把]灯都打开",
+                    domain="light",
                 ),
                 worded("[把|将]{area}[的]灯[都][给](打开|开开|开起来)", domain="light"),
                 worded("拉开{cover_classes:device_class}", domain="cover", area=HERE),
@@ -136,6 +155,7 @@ def tools(controls: Controls) -> list[Tool]:
                 worded("unlock (it|that)", it=1, kinds=["lock"]),
                 worded("(shut|power) (off;[<the>] {name})", "stop <the> {name}", kinds=POWERED),
                 worded("(kill|shut off|put out|turn out) [<the>] <light>", **_LIGHT_HERE),
+                worded("[put|roll|pull] [<the>] {name} down", kinds=["cover"]),
                 worded("open [<the>] {name}", kinds=["lock"]),
                 worded("unlock [<the>] door", domain="lock"),
                 worded("<close> <all> {cover_classes:device_class}", domain="cover"),
@@ -152,9 +172,13 @@ def tools(controls: Controls) -> list[Tool]:
                     "[再][把](它|它们)[再]<shut>", "关(掉|了)[它]", it=1, kinds=POWERED + MOVING
                 ),
                 worded("[把|将][{area}[的]]{name}[给]<shut>", "关上{name}", kinds=POWERED + MOVING),
-                worded("[把|将][<the_here>]灯[给]<shut>", "关上灯", "熄灯", **_LIGHT_HERE),
+                worded("[把|将][<the_here>]灯[给]<shut>", "关(上|下)灯", "熄灯", **_LIGHT_HERE),
+                worded("拉上[{area}[的]]{name}", "[把][{area}[的]]{name}拉上", kinds=["cover"]),
                 worded(
-                    "<turn_off><all>灯", "[把]<all>灯[都]<shut>", "[把]灯都<shut>", domain="light"
+                    "<turn_off><all>灯",
+                    "[把](<all>|全屋[的])灯[都]<shut>",
+                    "[把]灯都<shut>",
+                    domain="light",
                 ),
                 worded("[把|将]{area}[的]灯[都][给]<shut>", domain="light"),
                 worded(
@@ -221,6 +245,7 @@ def tools(controls: Controls) -> list[Tool]:
             unless=re.compile(
                 r"(?:\W+\w+){6}|(?:打开|关掉|关闭).{7}|[了吗的之后时]|[,，].*[^\W]{6}"
             ),
+            understand=_as_a_device,
             changes_things=False,
         ),
     ]

@@ -5,13 +5,14 @@ import re
 from collections.abc import Awaitable, Callable, Collection, Sequence
 
 from roro_box.home.devices import Kind
-from roro_box.home.house import DOOR_CLASSES, House, Plan, Thing
+from roro_box.home.doorways import DOOR_CLASSES
+from roro_box.home.house import House, Plan, Thing
 from roro_box.home.names import Names
 from roro_box.home.words import THING_WORDS, meaning_of
 from roro_box.skills.phrasing import ask, listed
 from roro_box.skills.registry import HERE, Arguments, NotHereError, ToolCall, text
 from roro_box.skills.requests import yes_or_no
-from roro_box.skills.wording import bare
+from roro_box.skills.wording import bare, respelt
 
 IT_LASTS_S, SPOKEN_CHOICES = 600, 3
 
@@ -25,7 +26,8 @@ DO_YOU_MEAN = {"en": "There's none in this room. Do you mean {}?", "zh": "这个
 
 PARAMETERS = {"name": text("a device's name"), "area": text("a room; leave out for this room")}
 
-_ALL = re.compile(r"\b(?:all|both|every|each|everything)\b|所有|全部|都|全", re.IGNORECASE)
+_ALL = re.compile(r"\b(?:all|both|every|each|everything)\b|所有|全部|都|(?<!安)全", re.IGNORECASE)
+_LIGHTS = re.compile(r"\blights\b", re.IGNORECASE)
 _WHOLE_HOUSE = re.compile(r"everywhere|\b(?:house|home|flat|apartment)\b|家里|家中|全屋", re.I)
 _THIS_ROOM = re.compile(r"\bhere\b|this room|这里|这边", re.IGNORECASE)
 # The published sentences take these for any light or fan.
@@ -86,7 +88,7 @@ def ask_which(plan: Plan, call: ToolCall, things: list[Thing], act: Act) -> str:
 
 def _chosen(plan: Plan, things: list[Thing], said: str) -> list[Thing]:
     """Those that an answer to "which one?" picks."""
-    words = re.sub(r"^(?:the one )?(?:in )?(?:the )?|(?: one|的?那个|的)$", "", bare(said))
+    words = re.sub(r"^(?:the one )?(?:in )?(?:the |number )?|(?: one|的?那个|的)$", "", bare(said))
     if (len(things) == 1 and yes_or_no(said)) or re.fullmatch(
         r"(?:both|all)(?: of them)?|两个都?要?|都要?|全部|所有", words
     ):
@@ -94,7 +96,7 @@ def _chosen(plan: Plan, things: list[Thing], said: str) -> list[Thing]:
     for index, ordinal in enumerate(_ORDINALS[: len(things) * (len(things) <= SPOKEN_CHOICES)]):
         if re.fullmatch(f"(?:{ordinal})个?", words):
             return [things[index]]
-    named = Names(((name, t) for t in things for name in (t.name, *t.wishes.aliases)), in_part=True)
+    named = Names(((name, t) for t in things for name in t.names), in_part=True)
     if len(found := named.best(words)) == 1:
         return found
     for room in plan.rooms.best(words):
@@ -110,7 +112,7 @@ class _Search:
         self._call = call
         self._asked = call.arguments
         self._kinds = {Kind.SCENE if kind in ("script", "button") else kind for kind in kinds}
-        self._said = call.said if call.by == "grammar" else ""
+        self._said = respelt(call.said) if call.by == "grammar" else ""
 
     def find(self) -> tuple[list[Thing], bool]:
         """The devices, and whether all of them are meant rather than one to be chosen."""
@@ -135,21 +137,23 @@ class _Search:
                 able = self._here(able) or able
             if able:
                 is_plural = name.endswith("s") and not able[0].name.endswith("s")
-                return able, len(able) == 1 or is_plural or bool(_ALL.search(self._said))
+                is_all = is_plural or _ALL.search(self._said) or _LIGHTS.search(self._said)
+                return able, len(able) == 1 or bool(is_all)
         raise NotHereError(NO_SUCH[self._call.language].format(name))
 
     def _by_kind(self) -> tuple[list[Thing], bool]:
-        able, is_one = self._of_kind(), False
+        able, fitting, is_one = self._of_kind(), [], False
         if sort := _SORT.search(self._said):
             wanted = set(meaning_of(sort[0]))
-            if fitting := [thing for thing in able if wanted <= thing.words]:
-                able, is_one = fitting, not (sort[0].endswith("s") or _ALL.search(self._said))
+            fitting = [thing for thing in able if wanted <= thing.words]
+            able = fitting or able
+            is_one = not (sort[0].endswith("s") or _ALL.search(self._said))
         if self._has_place:
             found = self._some(self._in_place(able))
         elif self._is_everywhere:
             found = self._some(able)
         elif not (found := self._here(able)):
-            return self._elsewhere(self._some(able), is_named=is_one)
+            return self._elsewhere(self._some(able), is_named=is_one and bool(fitting))
         return found, len(found) == 1 or not is_one
 
     def _elsewhere(self, able: list[Thing], *, is_named: bool) -> tuple[list[Thing], bool]:

@@ -84,6 +84,12 @@ class Device:
         if self._microphone.queue:
             self._queue(self._send_audio)
 
+    def send_encoded(self, packet: bytes) -> None:
+        """As `hear`, for a crowd of devices that cannot each afford an encoder."""
+        if self._microphone.is_on:
+            self._microphone.queue.append(packet)
+            self._queue(self._send_audio)
+
     async def wake(self) -> None:
         """The wake word has just ended."""
         await self._do(partial(self._wake, self._microphone.burst()))

@@ -95,6 +95,7 @@ class _RealSocket:
 
     async def drop(self) -> None:
         await self.http.close()
+        await self.socket.close()  # too late to send a frame; it only frees the connection
 
 
 def _session() -> aiohttp.ClientSession:

@@ -36,6 +36,7 @@ class Link:
         self._outbox: asyncio.Queue[str | bytes | None] = asyncio.Queue(QUEUED_MESSAGES)
         self._deadline = asyncio.timeout(None)
         self._is_closing = False
+        self._pong = asyncio.Event()
 
     def send(self, message: dict[str, Any] | bytes) -> None:
         self._put(
@@ -46,11 +47,23 @@ class Link:
         """After what is queued has gone out."""
         self._put(None)
 
+    async def round_trip(self) -> None:
+        """Returns when the client has answered a ping, which may be never."""
+        self._pong.clear()
+        with suppress(ConnectionError):
+            await self._socket.ping()
+        await self._pong.wait()
+
     async def messages(self) -> AsyncIterator[str | bytes]:
         async for message in self._socket:
             if message.type in (WSMsgType.TEXT, WSMsgType.BINARY):
                 yield message.data
                 await asyncio.sleep(0)  # a burst from one client must not stall the others
+            elif message.type is WSMsgType.PING:
+                with suppress(ConnectionError):
+                    await self._socket.pong(message.data)
+            elif message.type is WSMsgType.PONG:
+                self._pong.set()
             elif message.type is WSMsgType.ERROR:
                 log.warning("closed a connection: %s", message.data)
 
@@ -88,5 +101,9 @@ class Link:
 def new_socket(max_message_bytes: int) -> web.WebSocketResponse:
     """A larger message closes the connection with code 1009, before it is read into memory."""
     return web.WebSocketResponse(
-        timeout=CLOSE_WAIT_S, heartbeat=PING_EVERY_S, max_msg_size=max_message_bytes, compress=False
+        timeout=CLOSE_WAIT_S,
+        heartbeat=PING_EVERY_S,
+        max_msg_size=max_message_bytes,
+        compress=False,
+        autoping=False,  # it would hide the pongs
     )

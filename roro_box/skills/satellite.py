@@ -33,11 +33,12 @@ async def _fitted(call: ToolCall, tool: str) -> Satellite:
 
 
 async def _status(call: ToolCall, part: str, key: str, kind: type) -> tuple[Any, dict[str, Any]]:
-    """One value of the device's status, and the part that holds it."""
+    """One value of the device's status, a text or a percentage, and the part that holds it."""
     said = await (await _fitted(call, STATUS)).call(STATUS, {}, call.language)
     try:
-        if isinstance((found := json.loads(said)[part])[key], kind):
-            return found[key], found
+        value = (found := json.loads(said)[part])[key]
+        if type(value) is kind and (isinstance(value, str) or 0 <= value <= 100):
+            return value, found
     except (ValueError, LookupError, TypeError, RecursionError):
         pass
     raise RefusalError(NOT_FITTED[call.language])

@@ -5,16 +5,21 @@ import json
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+import numpy as np
 from software_satellite.board import Board, Flash
 from software_satellite.device import Device
+from software_satellite.network import Reply
 from software_satellite.record import Record
 
 from roro_box.asker import Asker, Trust
+from roro_box.audio.samples import Framer
 from roro_box.channels.satellite.channel import SatelliteChannel
 from roro_box.channels.satellite.framing import Framing
 from tests.channels.wire import FakeLink
 from tests.clock import now
 from tests.fakes import House
+
+PHOTO_URL = "http://127.0.0.1:8090/api/vision/explain"
 
 
 class MemoryLink(FakeLink):
@@ -29,6 +34,10 @@ class MemoryLink(FakeLink):
         self.on_message = lambda message: self.downlink.put_nowait(
             json.dumps(message) if isinstance(message, dict) else message
         )
+
+    async def round_trip(self):
+        self.downlink.put_nowait(pong := asyncio.Event())
+        await pong.wait()
 
     def close(self):
         super().close()
@@ -49,7 +58,10 @@ class _DeviceEnd:
 
     async def messages(self):
         while (message := await self.link.downlink.get()) is not None:
-            yield message
+            if isinstance(message, asyncio.Event):  # a ping
+                message.set()
+            else:
+                yield message
 
     async def drop(self):
         self.link.dropped_at = now()
@@ -82,34 +94,79 @@ class MemoryNetwork:
         await asyncio.gather(*self._servers)
 
 
+def loud_s(samples, rate_hz):
+    return sum(frame.std() > 0.05 for frame in Framer(rate_hz // 200).push(samples)) / 200
+
+
 @dataclass
 class Bench:
     house: House
     device: Device
     record: Record
     links: list[MemoryLink]
+    microphone: asyncio.Task
+
+    @property
+    def subtitles(self):
+        return " ".join(self.record.texts("subtitle"))
+
+    @property
+    def heard_s(self):
+        """How long the scripted voice sounded at full strength."""
+        return loud_s(np.concatenate([p.sound.samples for p in self.record.played]), 24_000)
+
+    def sounds_between(self, start_s, end_s):
+        return [at_s for at_s in self.record.sounds if start_s < at_s < end_s]
+
+    async def asks(self, words):
+        """Aloud. Returns the reply, once it has been played."""
+        before = len(self.record.texts("subtitle"))
+        self.house.person.says(words, at_s=now() + 0.5)
+        await self.device.answered(60)
+        return " ".join(self.record.texts("subtitle")[before:])
 
 
 @asynccontextmanager
-async def a_satellite(house=None, *, framing=1, listening=True, serve=None, post=None, **board):
-    """A paired device in the hall, which hears `house.person`. `board` holds `Board`'s fields."""
+async def a_home(**options):
+    """A house whose agenda runs, and which knows of satellites in the hall and the study."""
+    house = House(**options)
+    await house.services.open()
+    house.services.know_satellites(lambda: {"hall", "study"})
+    agenda = asyncio.create_task(house.services.agenda.run(house.services.controls.carry_out))
+    try:
+        yield house
+    finally:
+        agenda.cancel()
+
+
+@asynccontextmanager
+async def a_satellite(
+    house=None, *, room="hall", framing=1, listening=True, serve=None, post=None, **board
+):
+    """A paired device. In the hall it hears `house.person`. `board` holds `Board`'s fields."""
     house = house or House()
     board = Board(**board)
+    channel = None
 
     async def serve_channel(link):
+        nonlocal channel
         framing = Framing.named(link.headers["Protocol-Version"])
-        channel = SatelliteChannel(link, house.services, framing)
-        await channel.run(board.mac, Asker(Trust.ROOM, "hall"))
+        channel = SatelliteChannel(link, house.services, framing, PHOTO_URL, "photo-token")
+        await channel.run(f"satellite/paired/{board.mac}", Asker(Trust.ROOM, room))
+
+    async def take_photo(url, headers, body):
+        channel.receive_photo(body[body.index(b"\xff\xd8") : body.rindex(b"\r\n--")])
+        return Reply(200, b'{"success":true}')
 
     flash = Flash.paired("ws://127.0.0.1:8090/ws/xiaozhi", "token", framing)
     async with (
-        MemoryNetwork(serve or serve_channel, post) as network,
+        MemoryNetwork(serve or serve_channel, post or (None if serve else take_photo)) as network,
         Device(network, flash, board) as device,
     ):
-        microphone = asyncio.create_task(house.person.microphone(device.hear))
+        microphone = asyncio.create_task(house.person.microphone(device.hear, room == "hall"))
         try:
             if listening:
                 await device.press_button()
-            yield Bench(house, device, device.record, network.links)
+            yield Bench(house, device, device.record, network.links, microphone)
         finally:
             microphone.cancel()

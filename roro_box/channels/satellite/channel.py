@@ -14,6 +14,7 @@ from roro_box.audio.samples import HEARING_RATE_HZ, SPEAKING_RATE_HZ
 from roro_box.channels.link import Link, parse
 from roro_box.channels.satellite.faces import FACES
 from roro_box.channels.satellite.framing import Framing
+from roro_box.channels.satellite.pulse import Pulse
 from roro_box.channels.satellite.speaker import FRAME_MS, TAIL_S, Speaker
 from roro_box.channels.satellite.tools import DeviceTools
 from roro_box.conversation.outlet import Wire
@@ -96,6 +97,7 @@ class SatelliteChannel:
         self._framing = framing
         self._session_id = secrets.token_hex(4)
         self._speaker = Speaker(link, framing, self._session_id)
+        self._pulse = Pulse(link)
         self._tools = DeviceTools(
             lambda payload: self._send("mcp", payload=payload),
             {"url": photo_url, "token": photo_token},
@@ -115,6 +117,7 @@ class SatelliteChannel:
         session, lending = await self._services.session(key), None
         async with converse(self._services, key, asker, self) as conversation:
             idle_watch = asyncio.create_task(self._close_when_idle(conversation))
+            pulse_watch = asyncio.create_task(self._pulse.watch(conversation.stop_reply))
             try:
                 async for data in self._link.messages():
                     self._heard_at = self._clock()
@@ -136,7 +139,7 @@ class SatelliteChannel:
                             self._tools.lend(self._services.registry, key)
                         )
             finally:
-                for task in filter(None, [idle_watch, lending]):
+                for task in filter(None, [idle_watch, pulse_watch, lending]):
                     task.cancel()
                 self._cancel_finish()
                 self._tools.close()
@@ -151,7 +154,8 @@ class SatelliteChannel:
         """A device that has lost power leaves its socket open, but its microphone falls silent."""
         is_due = self._is_listening and self._takes_audio and self._has_streamed
         last_s = max(self._heard_at, self._active_at)
-        return self._is_greeted and not (is_due and self._clock() > last_s + SILENT_LINK_S)
+        is_silent = is_due and self._clock() > last_s + SILENT_LINK_S
+        return self._is_greeted and not (is_silent or self._pulse.is_lost)
 
     def _hear(self, packet: bytes, conversation: Conversation) -> None:
         if self._takes_audio:
@@ -206,6 +210,7 @@ class SatelliteChannel:
             self._finishing.cancel()
 
     async def speaker_ready(self) -> None:
+        await self._pulse.check()
         await self._speaker.ready.wait()
 
     def emit(self, event: events.Event) -> None:
@@ -217,6 +222,8 @@ class SatelliteChannel:
                 speaker.stop_after(0)
             case events.Heard(text):
                 self._send("stt", text=text)
+            case events.Announcing():
+                self._pulse.matters.set()
             case events.ReplyStarted():
                 self._is_replying, self._has_played = True, False
                 speaker.start()
@@ -229,6 +236,7 @@ class SatelliteChannel:
                 speaker.play(samples)
             case events.ReplyEnded(interrupted):
                 self._is_replying, self._active_at = False, self._clock()
+                self._pulse.matters.clear()
                 if not interrupted:
                     speaker.stop_after(TAIL_S if self._has_played else 0)
                 elif is_realtime and self._has_played:

@@ -24,7 +24,9 @@ SILENT = {"en": "This device didn't answer.", "zh": "这台设备没有回应。
 
 # A device runs these for anyone who names them, and some boards list them like any other.
 _FORBIDDEN = re.compile(
-    r"reconfigure|reboot|upgrade|firmware|download_url|snapshot|preview_image|system_info|reset"
+    r"reconfigure|reboot|upgrade|firmware|download_url|snapshot|preview_image|system_info"
+    r"|(?<!p)reset",
+    re.IGNORECASE,
 )
 _CUES = {
     "status": "battery|charg|signal|wi-?fi|电量|信号",
@@ -66,13 +68,16 @@ class DeviceTools:
         self._is_listed = asyncio.Event()
         self._photos: list[bytes] | None = None  # None: no photo has been asked for
         self._is_closed = False
+        self._was_silent = False  # when it was asked for its list
 
     async def lend(self, registry: Registry, conversation: str) -> None:
         """Lists them, and keeps them in the registry until it is cancelled."""
         source = f"{conversation}/{id(self)}"
         try:
-            with suppress(TimeoutError, ConnectionError):
+            try:
                 await self._list()
+            except (TimeoutError, ConnectionError):
+                self._was_silent = True
             self._is_listed.set()
             registry.lend(source, [self._as_tool(t, conversation) for t in self._tools.values()])
             await asyncio.Future()
@@ -97,12 +102,14 @@ class DeviceTools:
         self._photos.append(file)
 
     async def has(self, tool: str) -> bool:
+        """Or may have: of a device that gave no list, `call` says that it did not answer."""
         await self._is_listed.wait()
-        return tool in self._tools
+        return tool in self._tools or self._was_silent
 
     async def call(self, tool: str, arguments: Arguments, language: Language) -> str:
-        if not await self.has(tool):
-            raise RefusalError(FAILED[language])
+        await self._is_listed.wait()
+        if tool not in self._tools:
+            raise RefusalError((SILENT if self._was_silent else FAILED)[language])
         asked = {"name": tool, "arguments": dict(arguments)}
         try:
             result = await self._ask(

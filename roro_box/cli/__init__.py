@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from roro_box.cli import models, satellites, tokens
+from roro_box.cli import contacts, models, phone, satellites, tokens
 from roro_box.cli.client import call_box
 from roro_box.cli.options import Config, DataDir, Host, Port, console, print_table
 from roro_box.errors import RoroError
@@ -20,7 +20,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(contacts.app, name="contacts")
 app.add_typer(models.app, name="models")
+app.add_typer(phone.app, name="phone")
 app.add_typer(satellites.app, name="satellites")
 app.add_typer(tokens.app, name="tokens")
 

@@ -35,7 +35,9 @@ class Contacts:
 
     async def open(self) -> None:
         rows = await self._store.run(lambda db: get_state(db, STATE_KEY)) or []
-        self.all = tuple(Contact(*fields, aliases=tuple(aliases)) for *fields, aliases in rows)
+        self.all = tuple(
+            Contact(name, number, label, tuple(aliases)) for name, number, label, aliases in rows
+        )
         self.version += 1
 
     async def add(self, contacts: Iterable[Contact]) -> int:

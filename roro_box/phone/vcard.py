@@ -24,6 +24,7 @@ from roro_box.phone.numbers import plain_number
 
 MOST_BYTES = 16 << 20
 MOST_LINES = 500_000  # twice what 16 MiB of photos take
+MOST_FIELDS = 500  # names, numbers and labels in one card
 LONGEST_VALUE_BYTES = 4096
 
 _PROPERTY = re.compile(
@@ -91,6 +92,8 @@ def _cards(data: bytes) -> Iterator[tuple[int, list[_Property]]]:
         elif begun and name == "END" and value.strip().upper() == b"VCARD":
             yield begun.pop()
         elif begun:
+            if len(begun[-1][1]) >= MOST_FIELDS:
+                raise RoroError(f"the card at line {begun[-1][0]} has over {MOST_FIELDS} fields")
             begun[-1][1].append(_Property(group, name, parameters, _text(value, parameters, place)))
     if begun:
         raise RoroError(f"the card at line {begun[0][0]} has no END:VCARD; the file may be cut off")
@@ -100,14 +103,14 @@ def _unfolded(data: bytes) -> Iterator[tuple[int, bytes]]:
     """Joined before decoding, because a fold may come in the middle of a character."""
     start, whole, has_soft_break = 0, bytearray(), False
     for place, line in enumerate(data.splitlines(), 1):
-        if has_soft_break and line.upper() != b"END:VCARD":
-            whole[-1:] = line
+        if has_soft_break and line.upper().strip() != b"END:VCARD":
+            whole[whole.rindex(b"=") :] = line
         elif whole and line.startswith((b" ", b"\t")):
             whole += line[1:]
         else:
             yield start, bytes(whole)
             start, whole = place, bytearray(line.lstrip())
-        has_soft_break = line.endswith(b"=") and bool(_IS_QUOTED_PRINTABLE(whole))
+        has_soft_break = line.rstrip().endswith(b"=") and bool(_IS_QUOTED_PRINTABLE(whole))
     yield start, bytes(whole)
 
 

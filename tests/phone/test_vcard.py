@@ -67,6 +67,7 @@ def test_exports_of_each_version_are_read_with_the_best_number_first(line_end):
         ("FN;LANGUAGE=zh-cn;CHARSET=gb2312:王喆", "gbk", "王喆"),
         ("FN;CHARSET=Windows-1252:René\nNOTE:é", "cp1252", "René"),
         ("FN;QUOTED-PRINTABLE:Ann=\n Lee", "utf-8", "Ann Lee"),
+        ("FN;QUOTED-PRINTABLE:=E5=A6=  \n=88", "utf-8", "妈"),
         ("FN:\x1bAnn\u202e\\nLee", "utf-8", "Ann Lee"),
     ],
 )
@@ -90,6 +91,7 @@ def test_cards_that_cannot_be_called_are_reported():
         (lambda: card("FN:Ann") + b"BEGIN:VCARD\nFN:Bob\nTEL:555", "line 4 has no END"),
         (lambda: b" " * (MOST_BYTES + 1), "16 MiB"),
         (lambda: card("FN:Ann\nTEL:5550100") * 5001, "5,000"),
+        (lambda: card("TEL:5550100\n" * 501), "over 500 fields"),
     ],
 )
 def test_a_file_that_cannot_be_read_is_explained(make, cause):

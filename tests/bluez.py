@@ -1,6 +1,5 @@
 """A mocked BlueZ on a D-Bus daemon of its own, which stands in for the system bus."""
 
-import asyncio
 import tempfile
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -8,37 +7,23 @@ from pathlib import Path
 from dbus_fast import Message, MessageType, Variant
 from dbus_fast.aio import MessageBus
 
+from benchmarks.private_bus import PrivateBus
+
 ADAPTER, DEVICE = "org.bluez.Adapter1", "org.bluez.Device1"
 OBJECTS, PROPERTIES = "org.freedesktop.DBus.ObjectManager", "org.freedesktop.DBus.Properties"
-# It names no service folders, so nothing of the machine's can be started through it.
-BUS_CONFIG = """<busconfig><listen>{address}</listen><auth>EXTERNAL</auth>
-<policy context="default"><allow own="*"/><allow send_destination="*"/>
-<allow receive_sender="*"/></policy></busconfig>"""
 
 
-class Bluez:
+class Bluez(PrivateBus):
     def __init__(self, folder):
-        self.address = f"unix:path={folder}/bus"
+        super().__init__(folder)
         self.scanners = set()  # the connections that have started a scan
         self.ignores = set()  # methods that take effect but get no reply
-        self._config = folder / "bus.conf"
-        self._config.write_text(BUS_CONFIG.format(address=self.address))
-        self._daemon = self._bus = self._adapter = None
+        self._bus = self._adapter = None
         self._objects, self._filter = {}, {}
-
-    async def start_bus(self):
-        self._daemon = await asyncio.create_subprocess_exec(
-            *("dbus-daemon", "--nofork", "--print-address", f"--config-file={self._config}"),
-            stdout=asyncio.subprocess.PIPE,
-        )
-        assert await self._daemon.stdout.readline(), "dbus-daemon did not start"
 
     async def stop_bus(self):
         self.crash()
-        if self._daemon:
-            self._daemon.terminate()
-            await self._daemon.wait()
-            self._daemon = None
+        await super().stop_bus()
 
     async def start(self, adapter="hci0"):
         if not self._daemon:

@@ -37,7 +37,7 @@ async def _status(call: ToolCall, part: str, key: str, kind: type) -> tuple[Any,
     said = await (await _fitted(call, STATUS)).call(STATUS, {}, call.language)
     try:
         value = (found := json.loads(said)[part])[key]
-        if type(value) is kind and (isinstance(value, str) or 0 <= value <= 100):
+        if type(value) is kind and (kind is str or value in range(101)):
             return value, found
     except (ValueError, LookupError, TypeError, RecursionError):
         pass

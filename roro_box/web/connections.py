@@ -1,5 +1,8 @@
 """The WebSockets that are open: their limit, and how to reach or close a satellite's."""
 
+import asyncio
+import ctypes
+import gc
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -11,6 +14,7 @@ from roro_box.store.token import fits_hash
 from roro_box.web.health import Status
 
 MOST_PER_DEVICE = 4  # past the limit: one in use, and those it replaced that are still closing
+COLLECT_AFTER_S = 0.25
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ class Connections:
     def __init__(self, status: Status) -> None:
         self._status = status
         self._open: set[Connection] = set()
+        self._collecting: asyncio.TimerHandle | None = None
 
     @asynccontextmanager
     async def accept(
@@ -71,6 +76,9 @@ class Connections:
         finally:
             self._open.discard(connection)
             status.conversations -= 1
+            if not self._collecting:
+                later = asyncio.get_running_loop().call_later
+                self._collecting = later(COLLECT_AFTER_S, self._collect)
 
     def is_connected(self, device_id: str) -> bool:
         return bool(self._of(device_id))
@@ -86,6 +94,13 @@ class Connections:
     async def close_all(self, app: web.Application) -> None:
         for connection in self._open:
             connection.close()
+
+    def _collect(self) -> None:
+        """A conversation's cycles hold 3 MB of native memory, of which Python knows nothing."""
+        self._collecting = None
+        gc.collect()  # brief, since the daemon has frozen what it loaded
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc keeps what is freed
+            trim(0)
 
     def _of(self, device_id: str | None) -> list[Connection]:
         return [connection for connection in self._open if connection.device_id == device_id]

@@ -2,11 +2,19 @@
 
 import asyncio
 import os
+import signal
 import socket
 import tempfile
 import time
-from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from contextlib import (
+    AsyncExitStack,
+    asynccontextmanager,
+    closing,
+    contextmanager,
+    nullcontext,
+    suppress,
+)
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +28,7 @@ from dbus_fast.aio import MessageBus
 from benchmarks.bluealsa import bluealsa_command
 from benchmarks.private_bus import PrivateBus
 from roro_box.audio.samples import HEARING_RATE_HZ, Samples, Sound, from_pcm16, to_pcm16
+from roro_box.phone.hands_free import STATE_KEY
 from roro_box.store.database import Store
 from roro_box.store.state import put_state
 
@@ -57,12 +66,13 @@ async def until(is_true: Callable[[], object], within_s: float = WAIT_S) -> None
 
 async def store_as_paired(place: Path | Store) -> None:
     """`place` is a box's data folder, before the box starts, or its open store."""
-    if isinstance(place, Store):
-        await place.run(lambda db: put_state(db, "phone", ADDRESS))
-        return
-    await asyncio.to_thread(place.mkdir, mode=0o700, parents=True, exist_ok=True)
-    with closing(Store(place / "roro.db")) as store:
-        await store_as_paired(store)
+    with nullcontext(place) if isinstance(place, Store) else closing(_open_store(place)) as store:
+        await store.run(lambda db: put_state(db, STATE_KEY, ADDRESS))
+
+
+def _open_store(folder: Path) -> Store:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return Store(folder / "roro.db")
 
 
 class _Gateway(hfp.AgProtocol):
@@ -113,7 +123,7 @@ class Phone:
     def __init__(self, folder: Path, bus_address: str, codec: str, profile: str) -> None:
         self.environment = {"DBUS_SYSTEM_BUS_ADDRESS": bus_address}
         self.is_near = True  # ConnectProfile works
-        self.has_network = True
+        self.has_network = self.can_answer = True
         self.loses: Callable[[str], bool] = lambda line: False  # of the lines that it sends
         self.requests: list[str] = []  # each ConnectProfile and DisconnectProfile
         self.calls: list[hfp.CallInfo] = []
@@ -242,6 +252,17 @@ class Phone:
             AgIndicator.CALL_HELD: 0,
         }
 
+    def report_signal(self, bars: int) -> None:
+        self._gateway.update_ag_indicator(AgIndicator.SIGNAL, bars)
+
+    @contextmanager
+    def bluealsa_paused(self) -> Iterator[None]:
+        self._bluealsa.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._bluealsa.send_signal(signal.SIGCONT)
+
     async def start_bluealsa(self) -> None:
         command = await asyncio.to_thread(bluealsa_command)
         shim = {"SCO_SHIM_SOCKET": f"{self._folder}/sco", "SCO_SHIM_PEER": ADDRESS}
@@ -324,8 +345,9 @@ class Phone:
         self._open_audio()
 
     def _on_answer(self) -> None:
-        self._was_answered = True
-        self._activate()
+        if self.can_answer and self.calls:
+            self._was_answered = True
+            self._activate()
 
     def _add(self, direction: Direction, status: Status, number: str) -> None:
         if not self.calls:

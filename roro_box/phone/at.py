@@ -145,7 +145,8 @@ class AtControl:
         async with self._turn:
             link = self._socket or await self._reopen()
             self._endings = REFUSALS | DIAL_FAILURES if command.startswith("ATD") else REFUSALS
-            self._replies = replies = []
+            self._replies = []
+            replies = self._replies
             try:
                 link.send(f"{command}\r".encode())
                 self._result = asyncio.get_running_loop().create_future()

@@ -179,7 +179,7 @@ async def watched(is_headset: bool, on_change: Callable[[], None]) -> AsyncItera
 
     async def notice_the_end() -> None:
         with suppress(Exception):  # it raises whatever broke the connection
-            await bus.wait_for_disconnect()
+            await bus.wait_for_disconnect()  # type: ignore[no-untyped-call]
         service.lose()
 
     ending = asyncio.create_task(notice_the_end())

@@ -201,6 +201,7 @@ async def test_a_call_outlives_bluealsa_closing_the_at_socket(line, phone):
     for _ in range(3):
         # BlueALSA does so when it finds a command and two of the phone's lines waiting at once.
         with phone.bluealsa_paused():
+            await asyncio.sleep(0.02)
             pressing = asyncio.create_task(line.press("1"))
             phone.report_signal(2)
             phone.report_signal(3)

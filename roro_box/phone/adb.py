@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from roro_box.phone.at import Refused
 from roro_box.phone.line import LineError
-from roro_box.phone.ownership import Call, Status, plain_number
+from roro_box.phone.ownership import Call, Status, shown_number
 
 ANSWER_WITHIN_S = 10.0
 RINGING, OFF_HOOK = "1", "2"  # of mCallState
@@ -33,7 +33,7 @@ def parse_registry(text: str) -> list[Call]:
         return [Call(Status.HELD)]
     if RINGING in states:
         numbers = dict(enumerate(values("mCallIncomingNumber")))
-        number = plain_number(numbers.get(states.index(RINGING), ""))
+        number = shown_number(numbers.get(states.index(RINGING), ""))
         return [Call(Status.INCOMING, number, is_incoming=True)]
     if ACTIVE in foreground:
         return [Call(Status.ACTIVE)]

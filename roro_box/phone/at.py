@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from roro_box.phone.line import LineError
-from roro_box.phone.ownership import Call, Status, plain_number
+from roro_box.phone.ownership import Call, Status, shown_number
 
 ANSWER_WITHIN_S, DIAL_WITHIN_S = 5.0, 10.0
 HANDSHAKE_S = 1.5  # until then, result codes may be meant for BlueALSA
@@ -50,7 +50,7 @@ def parse_call(reply: Reply) -> Call:
     match reply.fields:
         case [index, "0" | "1" as direction, "0" | "1" | "2" | "3" | "4" | "5" as status, *rest]:
             if re.fullmatch(r"[0-9]{1,3}", index):
-                number = plain_number(rest[2]) if len(rest) > 2 else ""
+                number = shown_number(rest[2]) if len(rest) > 2 else ""
                 return Call(Status(int(status)), number, int(index), direction == "1")
     return Call(Status.HELD)
 
@@ -210,7 +210,7 @@ class AtControl:
                 if name in CALL_INDICATORS:
                     self._on_news(True)
             case "+CLIP", [number, *_]:
-                self._caller = plain_number(number)
+                self._caller = shown_number(number)
                 self._on_news(False)
             case "RING" | "NO CARRIER", _:
                 self._on_news(False)

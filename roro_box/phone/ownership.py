@@ -42,7 +42,7 @@ class Call:
         return one.endswith(other) or other.endswith(one)
 
 
-def plain_number(text: str) -> str:
+def shown_number(text: str) -> str:
     """Empty for "Unknown", and for whatever else a caller may have put there."""
     number = re.sub(r"[ ().-]", "", text)
     return number if re.fullmatch(r"\+?[0-9]{1,20}", number) else ""

@@ -11,9 +11,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
+from benchmarks import home as devices
 from benchmarks import intents as sentences
 from benchmarks import memory as recall
 from benchmarks import peer_lab, probe
+from benchmarks import phone as calls
+from benchmarks import satellites as crowd
 from benchmarks import speakers as identification
 from benchmarks.box import Box, linked_copy, roro_box, running_box, starter_models
 from benchmarks.recordings import LATENCY_CLIPS, Clips, clips
@@ -129,9 +132,36 @@ def intents(options: argparse.Namespace) -> dict[str, object]:
     return asyncio.run(sentences.measure(options.data, options.seed))
 
 
+def home(options: argparse.Namespace) -> dict[str, object]:
+    """Spoken commands through a real broker, beside exact matching and beside Pipecat."""
+    return devices.measure(options.data, options.lab)
+
+
+def satellites(options: argparse.Namespace) -> dict[str, object]:
+    """One talking among 32, three talking at once, and 500 dropped connections."""
+    return crowd.measure(options.data, options.every)
+
+
+def phone(options: argparse.Namespace) -> dict[str, object]:
+    """A call's turns beside a satellite's, and the rules that stop a call."""
+    return calls.measure(options.data, options.every)
+
+
 def main() -> None:
     benchmarks = {
-        run.__name__: run for run in (latency, repeat, chinese, room, memory, speakers, intents)
+        run.__name__: run
+        for run in (
+            latency,
+            repeat,
+            chinese,
+            room,
+            memory,
+            speakers,
+            intents,
+            home,
+            satellites,
+            phone,
+        )
     }
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
     parser.add_argument("name", choices=benchmarks)

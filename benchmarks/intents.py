@@ -148,8 +148,10 @@ async def measure(data: Path, seed: int = SEED) -> dict[str, object]:
     }
 
 
-# What the near misses speak of, besides the fixtures' devices.
+# What the near misses speak of.
 NEAR_MISS_HOME = {
     "Desk lamp": "light", "Curtains": "cover", "Heater": "switch", "Kettle": "switch",
-    "Movie night": "scene", "台灯": "light", "窗帘": "cover",
+    "Movie night": "scene", "台灯": "light", "窗帘": "cover", "Bedroom lamp": "light",
+    "Kitchen light": "light", "Ceiling fan": "fan", "Office thermostat": "climate", "吊扇": "fan",
+    "Front door": "lock", "Garage door": "cover", "空调": "climate", "前门": "lock",
 }  # fmt: skip

@@ -12,11 +12,12 @@ import aiohttp
 from aiohttp import web
 
 from roro_box.asker import Asker, Trust
+from roro_box.calls.phone import Phone
 from roro_box.channels.speaker.card import Card
 from roro_box.channels.speaker.channel import SpeakerChannel
 from roro_box.conversation.services import Services
 from roro_box.engines.interfaces import Engines, Hints
-from roro_box.engines.loading import load_local, with_servers
+from roro_box.engines.loading import load_local, model_for_calls, with_servers
 from roro_box.engines.scheduler import Job, Priority, Scheduler
 from roro_box.engines.selftest import speak_sample
 from roro_box.engines.silero import GatedSilero
@@ -25,6 +26,8 @@ from roro_box.links import start_links
 from roro_box.memory.upkeep import Upkeep
 from roro_box.models.catalog import Box, Role
 from roro_box.models.folder import ModelsFolder, Selection
+from roro_box.phone.contacts import Contacts
+from roro_box.phone.hands_free import HandsFree
 from roro_box.satellites import Satellites
 from roro_box.settings import Settings
 from roro_box.store.agent_tokens import AgentTokens
@@ -32,6 +35,7 @@ from roro_box.store.database import Store
 from roro_box.store.token import admin_token
 from roro_box.web.app import make_app
 from roro_box.web.health import Status
+from roro_box.web.phone import routes as phone_routes
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +59,10 @@ async def serve(settings: Settings) -> None:
         http = await parts.enter_async_context(aiohttp.ClientSession())
         satellites, tokens = Satellites(store), AgentTokens(store)
         await asyncio.gather(satellites.open(), tokens.open())
+        line, contacts = HandsFree(settings.phone, store), Contacts(store)
+        await contacts.open()
         app = make_app(status, admin_token(settings, create=True), satellites, tokens, settings)
+        app.add_routes(phone_routes(contacts, line))
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=3)
         await runner.setup()
         parts.push_async_callback(runner.cleanup)
@@ -64,12 +71,17 @@ async def serve(settings: Settings) -> None:
         await _find_models(settings, status)
         status.stage = "loading models"
         engines = with_servers(await _load(settings, status.selection), settings, http)
-        services = Services(settings, engines, GatedSilero, store)
+        phone = Phone(line, contacts)
+        services = Services(settings, engines, GatedSilero, store, phone.tools)
+        phone.join(services, model_for_calls(engines.language_model, settings, http))
         services.know_satellites(satellites.rooms)
         await services.open()
         await _warm_up(services)
         async with asyncio.TaskGroup() as tasks:
-            await start_links(services, status, tasks)
+            await start_links(services, phone, status, tasks)
+            status.links.append(lambda: {"phone": line.health()})
+            tasks.create_task(phone.run())
+            tasks.create_task(line.run())
             status.services, status.stage = services, "ready"
             gc.freeze()  # a full collection over what is loaded would stall a turn
             log.info("ready: talk to Roro with `roro-box chat`")

@@ -4,6 +4,8 @@ import asyncio
 import secrets
 from dataclasses import replace
 
+from roro_box.calls.help import Help
+from roro_box.calls.phone import Phone
 from roro_box.conversation.services import Services
 from roro_box.outbox import Kind
 from roro_box.rooms import Room
@@ -16,7 +18,8 @@ from roro_box.web.health import Status
 class _Box:
     """The box as Home Assistant sees it."""
 
-    def __init__(self, services: Services, room: Room) -> None:
+    def __init__(self, services: Services, room: Room, help: Help) -> None:
+        self._help = help
         self._services = services
         self._room = room
 
@@ -30,6 +33,10 @@ class _Box:
     def is_muted(self) -> bool:
         return self._room.wishes.is_muted
 
+    @property
+    def needs_help(self) -> bool:
+        return self._help.is_needed
+
     async def set_muted(self, is_muted: bool) -> None:
         await self._room.keep(replace(self._room.wishes, is_muted=is_muted))
 
@@ -38,7 +45,9 @@ class _Box:
         await self._services.outbox.post(message(Kind.PASSING, text, language, self._room.name))
 
 
-async def start_links(services: Services, status: Status, tasks: asyncio.TaskGroup) -> None:
+async def start_links(
+    services: Services, phone: Phone, status: Status, tasks: asyncio.TaskGroup
+) -> None:
     settings, devices = services.settings, services.house.devices
     servers = McpServers(settings, services.registry)
     status.links.append(servers.health)
@@ -46,7 +55,7 @@ async def start_links(services: Services, status: Status, tasks: asyncio.TaskGro
     if settings.mqtt.host:
         from roro_box.home.mqtt.link import MqttHome
 
-        box = _Box(services, await services.rooms.named(settings.speaker.room))
+        box = _Box(services, await services.rooms.named(settings.speaker.room), phone.help)
         mqtt = MqttHome(settings, devices, box, await _box_id(services))
         status.links.append(lambda: {"mqtt": mqtt.health()})
         tasks.create_task(mqtt.run())

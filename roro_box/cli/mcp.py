@@ -14,7 +14,7 @@ from roro_box.store.token import admin_token
 if TYPE_CHECKING:
     from mcp import Client, types
 
-ANSWER_WITHIN_S = 120
+ANSWER_WITHIN_S = 7500  # phone_converse may take as long as the longest call
 
 
 async def serve_over_stdio(settings: Settings) -> None:

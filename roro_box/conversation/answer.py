@@ -1,7 +1,6 @@
 """The words of a reply: from a fixed line, from tools, or from the language model."""
 
 import asyncio
-import re
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import replace
@@ -23,9 +22,7 @@ from roro_box.skills.honesty import (
 from roro_box.skills.registry import NotAllowedError, ToolCall
 from roro_box.skills.remembering import NOW_OFF_RECORD, OFF_RECORD_WORDS
 from roro_box.speech.languages import language_of
-
-# A device's name or a message must not act as a tag.
-_MARKUP = re.compile(r"<(?=[|/\w])\|?|\|>|`")
+from roro_box.speech.markup import as_plain_text
 
 
 class Answer:
@@ -44,7 +41,14 @@ class Answer:
         if self.notice:
             self.language = self.notice.language
         self.source = "line" if way.line else self.tool.name if self.tool else "model"
-        is_asked = self.source != "off_the_record" and OFF_RECORD_WORDS.search(self.said)
+        self.scripted = session.script.turn(self.said) if session.script else None
+        if self.scripted:
+            self.source = "script"
+        is_asked = (
+            not self.scripted
+            and self.source != "off_the_record"
+            and OFF_RECORD_WORDS.search(self.said)
+        )
         self.goes_off_record = bool(is_asked) and not session.is_off_record
         self._services = services
         self._session = session
@@ -79,6 +83,11 @@ class Answer:
         self, job: Job, usage: Usage, released: asyncio.Event
     ) -> AsyncGenerator[str, None]:
         services, session, errands = self._services, self._session, self._errands
+        if self.scripted:
+            async with aclosing(self.scripted.words(job, usage)) as pieces:
+                async for piece in pieces:
+                    yield piece
+            return
         try:
             if self.goes_off_record:
                 yield NOW_OFF_RECORD[self.language]
@@ -89,12 +98,12 @@ class Answer:
             if not self.tool or self.tool.intents or self.tool.parameters is not None:
                 self.history = history  # for "say that again"
             if self._line:
-                yield _MARKUP.sub(" ", self._line[self.language])
+                yield as_plain_text(self._line[self.language])
                 return
             if self.tool or not self._call.pictures:
                 async with aclosing(errands.run(history, job, released)) as said:
                     async for words in said:
-                        yield _MARKUP.sub(" ", words)
+                        yield as_plain_text(words)
             if not (errands.findings or self._call.pictures):
                 if errands.has_answered:
                     self.source = self.source if self.tool else "tools"

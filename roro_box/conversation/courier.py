@@ -71,9 +71,8 @@ class Courier:
             return False
         if self._state is State.QUIET:
             return self._clock() >= self._free_at_s
-        is_ringing = self._playing and self._playing.kind is Kind.RING
         has_waited = self._outbox.waited_s(notice, self._audience) > RING_CUTS_IN_AFTER_S
-        is_busy_talking = self._state is State.REPLYING and not is_ringing
+        is_busy_talking = self._state is State.REPLYING and not self._playing
         return notice.kind is Kind.RING and has_waited and is_busy_talking
 
 

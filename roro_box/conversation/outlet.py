@@ -1,9 +1,11 @@
 """What a channel gives the turn engine."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
+from roro_box.audio.samples import Samples
 from roro_box.events import Event
 
 
@@ -19,6 +21,7 @@ class Wire:
     # For what is said unasked.
     can_play: Callable[[], bool] = lambda: True
     is_attended: Callable[[], bool] = lambda: True  # someone is known to be there
+    is_duplex: Callable[[], bool] = lambda: False  # it can listen while it plays, as calls need
     is_button_held: Callable[[], bool] = lambda: False
 
 
@@ -30,3 +33,15 @@ class Outlet(Protocol):
 
     async def speaker_ready(self) -> None:
         """Returns once audio sent after ReplyStarted would be played."""
+
+
+class Handset(Protocol):
+    """An open conversation, as a speakerphone."""
+
+    @property
+    def wire(self) -> Wire: ...
+
+    def patched(
+        self, hear: Callable[[Samples], None], on_end: Callable[[], None]
+    ) -> AbstractContextManager[Callable[[Samples], None]]:
+        """Its microphone goes to `hear` and nowhere else. It gives a function that plays."""

@@ -19,6 +19,9 @@ class Record:
         self._session = session
         self._answer = answer
         self._saved: Saved | None = None
+        if answer.scripted:
+            answer.scripted.release()
+            return
         if answer.notice:  # nobody has spoken, so there is no turn
             session.answered_at_s = asyncio.get_running_loop().time()
             session.ask(acknowledgement(services.outbox))
@@ -41,6 +44,9 @@ class Record:
         """`heard` is the model's words as far as they were played, and `begun` whole clauses."""
         answer, session, memory = self._answer, self._session, self._services.memory
         session.answered_at_s = asyncio.get_running_loop().time()
+        if answer.scripted:
+            answer.scripted.end(heard)
+            return
         if begun and answer.history:
             answer.history.last_reply = begun
         if answer.notice:

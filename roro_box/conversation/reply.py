@@ -150,6 +150,7 @@ class Reply:
         return Passage(Clause("", line[self.answer.language], DEFAULT_EMOTION, (), True))
 
     def _reprioritise(self) -> None:
+        self._job.runs_dry_s = asyncio.get_running_loop().time() + self._queued_s
         if not self._released.is_set():
             self._job.priority = Priority.DRAFT
         elif not self._has_audio:

@@ -35,6 +35,8 @@ class Route:
 
 def route(services: Services, session: Session, request: Request) -> Route:
     words = request.words.strip()
+    if session.script:
+        return Route(words)
     if request.fixed_line or request.pictures:
         return Route(words, request.fixed_line or _careful(words))
     # A sentence that was broken by a pause is answered whole.
@@ -43,6 +45,8 @@ def route(services: Services, session: Session, request: Request) -> Route:
     if not command and said != words and (command := services.grammar.match(words)):
         said = words
     tool = services.registry.named(command.tool) if command else None
+    if tool and tool.is_urgent:
+        return Route(said, None, tool, {}, may_go_on=False)
     if line := _careful(said):
         return Route(said, line)
     if (question := session.question) and (not tool or tool.afterwards == "listen"):

@@ -7,6 +7,7 @@ from roro_box.agenda.agenda import Agenda
 from roro_box.agenda.lists import Lists
 from roro_box.conversation.eyes import Eyes
 from roro_box.conversation.floor import Floor
+from roro_box.conversation.outlet import Handset
 from roro_box.conversation.prompting import Prompter
 from roro_box.conversation.session import OFF_RECORD_PREFIX, Session
 from roro_box.engines.interfaces import Engines, VoiceActivity
@@ -73,6 +74,7 @@ class Services:
             Characters(shipped_folder(), settings.data_dir / "characters"), store
         )
         self.prompter = Prompter(self.memory, self.personas, settings.llm.history_tokens)
+        self.handsets: dict[str, Handset] = {}
         self.eyes = Eyes(engines)
         self.outbox, self.lists = Outbox(store), Lists(store)
         self.agenda = Agenda(store, self.outbox)

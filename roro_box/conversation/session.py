@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from roro_box import clock
 from roro_box.asker import Asker
 from roro_box.conversation.prompting import Prompter
+from roro_box.conversation.script import Script
 from roro_box.language import Language
 from roro_box.memory.memory import Memory, Saved
 from roro_box.skills.registry import Satellite, Tool
@@ -33,6 +34,7 @@ class Session:
         self.answered_at_s = -math.inf
         self.last_source = ""
         self.last_things: tuple[float, Sequence[str]] = -math.inf, ()
+        self.script: Script | None = None
         self.satellite: Satellite | None = None
         self.unanswered = ""  # words whose reply was cut before any of it was played
         self.unanswered_turn: Saved | None = None

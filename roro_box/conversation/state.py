@@ -10,6 +10,7 @@ class State(Enum):
     REPLYING = auto()
     INTERRUPTED = auto()  # someone speaks over the reply, which waits
     CHECKING = auto()  # they have paused: were those words?
+    PATCHED = auto()  # the room is in a phone call, and no signal moves it
 
 
 class Signal(Enum):

@@ -1,8 +1,8 @@
 """The turn engine: decides when a turn is over, and which reply is heard."""
 
 import asyncio
-from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -15,6 +15,7 @@ from roro_box.conversation.ear import HIDDEN, Ear
 from roro_box.conversation.floor import Bid
 from roro_box.conversation.identity import Identity
 from roro_box.conversation.outlet import Outlet
+from roro_box.conversation.patch import Patch
 from roro_box.conversation.playback import Playback
 from roro_box.conversation.record import Record
 from roro_box.conversation.reply import Reply
@@ -77,9 +78,12 @@ async def converse(
     session, room = await services.session(key), await services.rooms.named(asker.room)
     async with asyncio.TaskGroup() as tasks:
         conversation = Conversation(services, session, asker, room, outlet, tasks)
+        services.handsets[key] = conversation
         try:
             yield conversation
         finally:
+            if services.handsets.get(key) is conversation:
+                del services.handsets[key]
             conversation.close()
 
 
@@ -100,7 +104,9 @@ class Conversation:
         self._session = session
         self._asker = asker
         self.room = room
+        self.wire = outlet.wire
         self._outlet = outlet
+        self._patch: Patch | None = None
         self._tasks = tasks
         identity = Identity(services.people, session, tasks, on_sure=self._warm_for)
         self._ear = Ear(
@@ -140,6 +146,8 @@ class Conversation:
 
     def hear(self, samples: Samples) -> None:
         """Microphone audio at HEARING_RATE_HZ, in pieces of any size."""
+        if self._patch:
+            return self._patch.hear(samples)
         for cue in self._ear.hear(samples, over_reply=self._playing is not None):
             match cue:
                 case Cue.SPEECH:
@@ -154,7 +162,7 @@ class Conversation:
         if self._playing and self._playing.playback:
             may_be_voice = self._ear.is_startled or self.state is not State.REPLYING
             self._playing.playback.duck(may_be_voice and not self._ear.echo.is_leaking)
-        self._release_if_due()
+        return self._release_if_due()
 
     def finish_listening(self) -> None:
         """The speaker has said that the turn is over."""
@@ -179,6 +187,26 @@ class Conversation:
             Request(self._asker_for(person or None), text.strip(), pictures=pictures)
         )
 
+    def speak_first(self) -> None:
+        """For a script."""
+        self._answer_at_once(Request(self._asker, ""))
+
+    @contextmanager
+    def patched(
+        self, hear: Callable[[Samples], None], on_end: Callable[[], None]
+    ) -> Iterator[Callable[[Samples], None]]:
+        """To its channel, a phone call is one long reply."""
+        self._reset("replaced")
+        self._outlet.emit(Announcing("call", expects_answer=True))
+        self._outlet.emit(ReplyStarted())
+        self._patch = patch = Patch(self._outlet, self.room, self._services.own_voice, hear, on_end)
+        self._enter(State.PATCHED)
+        try:
+            yield lambda samples: patch.play(samples) if self._patch is patch else None
+        finally:
+            if self._patch is patch:
+                self._reset("played")
+
     def stop_reply(self) -> None:
         """Cut the reply short, but go on hearing whoever is speaking."""
         self._end_reply("aborted")
@@ -201,9 +229,8 @@ class Conversation:
         self._warmer.stop()
 
     def _signal(self, signal: Signal) -> None:
-        self.state, action = advance(self.state, signal)
-        self._services.idleness.report(self, is_busy=self.state is not State.QUIET)
-        self._courier.follow(self.state)
+        state, action = advance(self.state, signal)
+        self._enter(state)
         playback = self._playing.playback if self._playing else None
         match action:
             case Action.START_DRAFT:
@@ -335,6 +362,8 @@ class Conversation:
         await playback.send()
         self._services.idleness.report(self, is_busy=self.state is not State.REPLYING)
         await playback.run_out()
+        if playback.reply.answer.notice:  # it is delivered only if the device is still there
+            await self._outlet.speaker_ready()
         self._end_reply("played")
         self._signal(Signal.REPLY_OVER)
 
@@ -375,9 +404,17 @@ class Conversation:
     def _reset(self, ending: Ending) -> None:
         self._drop_utterance()
         self._end_reply(ending)
-        self.state = State.QUIET
-        self._courier.follow(self.state)
-        self._services.idleness.report(self, is_busy=False)
+        if patch := self._patch:
+            self._patch = None
+            self._outlet.emit(ReplyEnded(interrupted=False))
+            self._outlet.emit(Dismissed(is_goodbye=False))
+            patch.on_end()
+        self._enter(State.QUIET)
+
+    def _enter(self, state: State) -> None:
+        self.state = state
+        self._services.idleness.report(self, is_busy=state is not State.QUIET)
+        self._courier.follow(state)
 
     def _drop_draft(self) -> None:
         if self._draft:

@@ -31,6 +31,8 @@ class Warmer:
     async def _warm(self, asker: Asker) -> None:
         services, language = self._services, self._room.language or self._session.language
         try:
+            if script := self._session.script:
+                return await script.warm(Job(Priority.BACKGROUND))
             prompt = await services.prompter.opening(self._session.key, asker, language)
             await services.engines.language_model.warm(prompt, Job(Priority.BACKGROUND))
         except Exception as error:

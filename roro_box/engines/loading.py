@@ -8,7 +8,7 @@ import aiohttp
 
 from roro_box.audio.samples import Sound
 from roro_box.engines.embedder import SentenceEmbedder
-from roro_box.engines.interfaces import Engines, Phrase, Recogniser, Voice
+from roro_box.engines.interfaces import Engines, LanguageModel, Phrase, Recogniser, Voice
 from roro_box.engines.llama.model import LlamaModel
 from roro_box.engines.remote import (
     RemoteLanguageModel,
@@ -127,3 +127,12 @@ def with_servers(local: Engines, settings: Settings, http: aiohttp.ClientSession
         sight=sight,
         servers=[*servers.values()],
     )
+
+
+def model_for_calls(
+    usual: LanguageModel, settings: Settings, http: aiohttp.ClientSession
+) -> LanguageModel:
+    if not settings.phone_llm.base_url:
+        return usual
+    section = settings.llm.model_copy(update=dict(settings.phone_llm))
+    return RemoteLanguageModel(RemoteServer("phone_llm", section, http), section, usual)

@@ -7,6 +7,7 @@ thread, and the most urgent waiting job goes next. Cancelling a job stops it bet
 import asyncio
 import itertools
 import logging
+import math
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -21,6 +22,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 HUNG_AFTER_S = 120  # the longest honest step, a long utterance on a Pi 4, takes a tenth of this
+RUNNING_DRY_S = 1.5  # a next clause may take most of this to write
 
 _serials = itertools.count()
 
@@ -34,12 +36,20 @@ class Priority(IntEnum):
     BACKGROUND = 5
 
 
-@dataclass(order=True)
+@dataclass
 class Job:
     """A run of steps. Its priority may change between them; among equals the oldest goes first."""
 
     priority: Priority
     serial: int = field(default_factory=lambda: next(_serials))
+    runs_dry_s: float = math.inf  # for PLAYBACK: when its audio will end, on the loop's clock
+
+    def rank(self, now_s: float) -> tuple[float, float, int]:
+        """A gap in a reply is worse than a wait for another's first word."""
+        if self.priority is not Priority.PLAYBACK:
+            return self.priority, 0, self.serial
+        is_urgent = self.runs_dry_s < now_s + RUNNING_DRY_S
+        return Priority.HEARING + 0.5 if is_urgent else self.priority, self.runs_dry_s, self.serial
 
 
 @dataclass
@@ -80,9 +90,9 @@ class Scheduler:
         self._busy = bool(self._waiting)
         if not self._waiting:
             return
-        self._waiting.sort(key=lambda step: step.job)
-        step = self._waiting.pop(0)
         loop = asyncio.get_running_loop()
+        self._waiting.sort(key=lambda step: step.job.rank(loop.time()))
+        step = self._waiting.pop(0)
         watchdog = loop.call_later(self._hung_after_s, self._on_hang)
 
         def finish(outcome: asyncio.Future[Any]) -> None:

@@ -116,6 +116,7 @@ class Tool:
     is_open_ended: bool = False  # more words may follow, so its pause is judged like any other
     is_recorded: bool = True  # as a turn
     is_secret: bool = False  # its words are not shown either
+    is_urgent: bool = False  # it goes before any fixed reply or waiting question
     works_while_muted: bool = False
     # Whether a follow-up is expected; if not, whether a satellite goes back to sleep as well.
     afterwards: Literal["listen", "hush", "leave"] = "listen"

@@ -95,7 +95,7 @@ def tools(memory: Memory, personas: Personas, agenda: Agenda) -> list[Tool]:
             return NOTHING_TO_REMEMBER[call.language]
         turn = Turn(call.language, call.said or fact, "", "command", "for_all" in call.arguments)
         kept = await memory.remember(call.dialogue.key, call.asker, turn, fact)
-        return REMEMBERED[call.language].format(said_back(kept))
+        return REMEMBERED[call.language].format(said_back(kept)).replace("that to ", "to ", 1)
 
     async def tell(call: ToolCall) -> str:
         if not Scope.of(call.asker):

@@ -235,3 +235,8 @@ _RULES = (
     _Rule(_EMOJI, _EMOJI, lambda _, found: tag_for_emoji(found[0]) or ""),
     _Rule(_INVISIBLE),
 )
+
+
+def as_plain_text(text: str) -> str:
+    """A device's name or a message must not act as a tag."""
+    return re.sub(r"<(?=[|/\w])\|?|\|>|`", " ", text)

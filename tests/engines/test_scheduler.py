@@ -97,3 +97,16 @@ async def test_a_finished_step_and_a_slow_load_are_no_hang():
     scheduler = Scheduler(hung_after_s=1, on_hang=alarm.set)
     await scheduler.run(Job(Priority.HEARING), int)
     assert not await scheduler.load(lambda: alarm.wait(1.1))
+
+
+async def test_the_reply_that_will_run_dry_first_is_fed_first():
+    scheduler, order, now_s = Scheduler(), [], asyncio.get_running_loop().time()
+    jobs = {
+        "running": Job(Priority.BACKGROUND),
+        "fed": Job(Priority.PLAYBACK, runs_dry_s=now_s + 100),
+        "new": Job(Priority.FIRST_CLAUSE),
+        "low": Job(Priority.PLAYBACK, runs_dry_s=now_s + 0.5),
+        "dry": Job(Priority.PLAYBACK, runs_dry_s=now_s),
+    }
+    await asyncio.gather(*(scheduler.run(job, order.append, name) for name, job in jobs.items()))
+    assert order == ["running", "dry", "low", "new", "fed"]

@@ -471,7 +471,6 @@ async def test_a_message_is_said_again_after_the_network_has_stalled():
 
 
 # 17
-@pytest.mark.xfail(strict=True, reason="the courier settles a message without waiting for a pong")
 @on_fake_clock
 async def test_a_message_is_not_delivered_if_the_power_fails_in_its_last_second():
     async with a_home() as house, a_satellite(house) as hall:

@@ -23,6 +23,7 @@ async def until(condition):
 class Box:
     def __init__(self):
         self.activity, self.is_muted, self.said = "idle", False, []
+        self.needs_help = False
 
     async def set_muted(self, is_muted):
         self.is_muted = is_muted

@@ -365,6 +365,7 @@ async def test_the_box_appears_and_obeys_only_live_commands(broker, wire):
         assert set(json.loads(wire.on(config_topic)[0])["components"]) == {
             "activity",
             "mute",
+            "help",
             "say",
         }
         for text in "fail", "x" * 2000, "晚饭好了":

@@ -109,7 +109,6 @@ LIVE_QUESTIONS = [
     "how much is a dollar in yen",
     "is my flight on time",
     "is Costco open today",
-    "what have I got on tomorrow",
     "read me my emails",
     "how long will it take to drive to work right now",
     "what's Tesla stock at",

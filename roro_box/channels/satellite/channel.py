@@ -90,6 +90,7 @@ class SatelliteChannel:
             lead_s=(LEAD_PACKETS - 1) * FRAME_MS / 1000,
             has_screen=False,
             can_play=self._is_alive,
+            is_duplex=lambda: self._mode == "realtime",
             is_button_held=lambda: self._mode == "manual" and self._is_listening,
         )
         self._link = link

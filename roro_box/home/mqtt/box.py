@@ -27,6 +27,9 @@ class BoxControls(Protocol):
     @property
     def is_muted(self) -> bool: ...
 
+    @property
+    def needs_help(self) -> bool: ...
+
     async def set_muted(self, is_muted: bool) -> None: ...
 
     async def say(self, text: str) -> None: ...
@@ -69,6 +72,7 @@ class PublishedBox:
             self._broker.send(self._config_topic, json.dumps(self._config()), retain=True)
         mute = "ON" if self._box.is_muted else "OFF"
         states = {"activity": self._box.activity, "mute": mute, "status": "online"}
+        states["help"] = "ON" if self._box.needs_help else "OFF"
         for key, state in states.items():
             if state != self._published.get(key):
                 self._broker.send(f"{self._base}/{key}", state, retain=True)
@@ -82,6 +86,11 @@ class PublishedBox:
                 "platform": "switch",
                 "state_topic": f"{base}/mute",
                 "command_topic": f"{base}/mute/set",
+            },
+            "help": {
+                "platform": "binary_sensor",
+                "device_class": "safety",
+                "state_topic": f"{base}/help",
             },
             "say": {"platform": "notify", "command_topic": f"{base}/say"},
         }

@@ -63,7 +63,9 @@ class MqttHome:
         while True:
             began_s = time.monotonic()
             try:
-                await self._connect_and_serve()
+                # In a task of its own: on Python 3.11, a failed TaskGroup leaves its task marked
+                # as cancelled, which would end the retries.
+                await asyncio.create_task(self._connect_and_serve())
             except Exception as error:
                 stop_if_cancelled()
                 was_connected = self._state == "connected"

@@ -189,7 +189,7 @@ class _Search:
     @property
     def _is_everywhere(self) -> bool:
         if self._call.by != "grammar":
-            return self._asked.get("area") == "everywhere" or not self._call.asker.room
+            return self._asked.get("area") == "everywhere"
         is_all = _WHOLE_HOUSE.search(self._said) or _ALL.search(self._said)
         return "area" not in self._asked or bool(is_all and not _THIS_ROOM.search(self._said))
 

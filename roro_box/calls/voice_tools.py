@@ -1,0 +1,215 @@
+"""Calls for the household: "call Mum", "answer" and "hang up"."""
+
+import re
+from functools import partial
+
+from roro_box.asker import Trust
+from roro_box.calls import lines
+from roro_box.calls.call import Ending
+from roro_box.calls.speakerphone import HANG_UP
+from roro_box.calls.switchboard import Switchboard
+from roro_box.conversation.outlet import Handset
+from roro_box.home.names import Names
+from roro_box.numerals import digits_in, with_digits
+from roro_box.outbox import Kind
+from roro_box.phone.contacts import Contact
+from roro_box.phone.line import LineError, Stage
+from roro_box.phone.numbers import is_emergency, spelt
+from roro_box.skills.notices import message
+from roro_box.skills.phrasing import ask, confirm, listed
+from roro_box.skills.registry import WILDCARD, Arguments, Reading, RefusalError, Tool, ToolCall
+from roro_box.skills.wording import bare
+
+SHALL_CALL = {"en": "Shall I call {}?", "zh": "要给{}打电话吗？"}
+ON_THE_BOX = {"en": "The call will be on the box's speaker. ", "zh": "电话会在盒子上接通。"}
+CALLING = {"en": "Calling {}.", "zh": "正在打给{}。"}
+NO_SUCH = {"en": "I have no contact called {}.", "zh": "通讯录里没有{}。"}
+WHICH = {"en": "Which one: {}?", "zh": "哪一位：{}？"}
+NO_SPEAKER = {
+    "en": "There's no microphone and speaker for a call here.",
+    "zh": "这里没有能通话的麦克风和扬声器。",
+}
+ENDED = {"en": "Call ended.", "zh": "电话挂断了。"}
+ENDINGS: dict[Ending, dict[str, str]] = {
+    "no_answer": {"en": "The call wasn't answered.", "zh": "电话没有接通。"},
+    "link_lost": {"en": "I've lost the link to the phone.", "zh": "和手机的连接断了。"},
+    "time_limit": {"en": "The call has reached its time limit.", "zh": "通话时间到上限了。"},
+}
+
+_RESCUERS = re.compile(
+    r"(?:the |an? )?(?:police|ambulance|fire (?:brigade|department|service)|cops|emergency.*)"
+    r"|警察|报警|急救.*|救护车|消防.*|火警"
+)
+_NOBODY = re.compile(
+    r"\b(?:me|it|him|her|them|that|this|an?|for|off|out|back|of|in|you)\b|[你我他她谁个]"
+)
+_SAME_PERSON = (
+    "mum mom mother mummy mommy mama 妈 妈妈 老妈", "dad father daddy papa 爸 爸爸 老爸",
+    "grandma granny grandmother", "grandpa granddad grandfather",
+)  # fmt: skip
+
+
+class _Household:
+    def __init__(self, board: Switchboard) -> None:
+        self._board = board
+        self._names: tuple[int, Names[Contact]] = -1, Names([])
+
+    def understand(self, arguments: Arguments, reading: Reading) -> Arguments | None:
+        who = re.sub(r"^(?:my|our|the) |^我的?(?=.)", "", bare(arguments.get("who", "报警")))
+        is_known = self._named(who) or _number_in(who) or _RESCUERS.fullmatch(who)
+        may_be_a_name = (
+            len(who.split()) <= 2 and len(who.encode()) <= 20 and not _NOBODY.search(who)
+        )
+        is_dialled = "电话" in reading.wording or reading.wording.isascii()  # "打" is also "to hit"
+        is_wanted = _number_in(who) or is_known if not is_dialled else is_known or may_be_a_name
+        return (
+            {"who": who}
+            if is_wanted and (is_dialled or not self._named(who) or "给" in reading.wording)
+            else None
+        )
+
+    async def call(self, call: ToolCall) -> str:
+        who, language, board = call.arguments["who"], call.language, self._board
+        number, found = _number_in(who), self._named(who)
+        if _RESCUERS.fullmatch(who) or (number and is_emergency(number)):
+            own = board.services.settings.phone.emergency_number
+            raise RefusalError(lines.dial_it_yourself(language, number or own))
+        if board.line.state.stage is Stage.ABSENT:
+            raise RefusalError(lines.NO_PHONE[language])
+        if number:
+            return self._read_back(call, Contact(spelt(number, language), number))
+        if not found:
+            raise RefusalError(NO_SUCH[language].format(who))
+        if len(found) == 1:
+            return self._read_back(call, found[0])
+
+        def understand(said: str) -> Arguments | None:
+            among = [contact for contact in self._named(bare(said)) if contact in found]
+            return {"contact": among[0]} if len(among) == 1 else None
+
+        async def chosen(answer: ToolCall) -> str:
+            return self._read_back(answer, answer.arguments["contact"])
+
+        choices = listed([contact.name for contact in found[:4]], language, is_choice=True)
+        return ask(call, WHICH[language].format(choices), understand, chosen)
+
+    async def answer(self, call: ToolCall) -> str:
+        await self._connect(call, None)
+        return ""
+
+    async def hang_up(self, call: ToolCall) -> str:
+        board = self._board
+        if board.purpose:
+            await board.hang_up()
+        elif board.line.state.stage is Stage.INCOMING:
+            await board.services.outbox.acknowledge(call.asker.room, [Kind.RING])
+            try:
+                await board.line.hang_up()
+            except LineError:
+                raise RefusalError(lines.PHONE_FAILED[call.language]) from None
+        else:
+            raise RefusalError(lines.NO_CALL[call.language])
+        return ENDED[call.language]
+
+    def _read_back(self, call: ToolCall, contact: Contact) -> str:
+        async def dial(answer: ToolCall) -> str:
+            await self._connect(answer, contact.number)
+            return CALLING[answer.language].format(contact.name)
+
+        self._board.check(contact.number, call.language)
+        is_elsewhere = self._handset(call) is not self._board.services.handsets.get(
+            call.dialogue.key
+        )
+        question = ON_THE_BOX[call.language] * is_elsewhere + SHALL_CALL[call.language]
+        return confirm(call, question.format(contact.name), dial)
+
+    async def _connect(self, call: ToolCall, number: str | None) -> None:
+        def end(ending: Ending) -> None:
+            if line := ENDINGS.get(ending):
+                notice = message(Kind.PASSING, line[call.language], call.language, call.asker.room)
+                self._board.services.outbox.post(notice)
+
+        if number is None and self._board.line.state.stage is not Stage.INCOMING:
+            raise RefusalError(lines.NO_CALL[call.language])
+        await self._board.connect_room(self._handset(call), call.language, number, end)
+
+    def _handset(self, call: ToolCall) -> Handset:
+        """This room's, if it can listen while it plays, and else the box's."""
+        able = {k: h for k, h in self._board.services.handsets.items() if h.wire.is_duplex()}
+        box = next((handset for handset in able.values() if handset.wire.is_sound_card), None)
+        if not (handset := able.get(call.dialogue.key, box)):
+            raise RefusalError(NO_SPEAKER[call.language])
+        return handset
+
+    def _named(self, who: str) -> list[Contact]:
+        """Each person once, with their preferred number."""
+        contacts = self._board.contacts
+        if self._names[0] != contacts.version:
+            first = {contact.name: contact for contact in reversed(contacts.all)}.values()
+            self._names = contacts.version, Names((n, c) for c in first for n in _names_of(c))
+        return self._names[1].best(who)
+
+
+def _names_of(contact: Contact) -> set[str]:
+    names = {contact.name, *contact.aliases, *contact.name.split()[:1]}
+    for group in map(str.split, _SAME_PERSON):
+        names |= (
+            set(group)
+            if any(name.lower() in group for name in {contact.name, *contact.aliases})
+            else set()
+        )
+    return names
+
+
+def _number_in(words: str) -> str:
+    """Only if that is all they are."""
+    digits = digits_in(words)
+    rest = re.sub(r"[\d\s幺零〇]|\b(?:oh|double|triple|plus|number)\b", "", with_digits(words))
+    return "+" * ("plus" in words) + digits if 3 <= len(digits) <= 20 and not rest else ""
+
+
+def tools(board: Switchboard) -> list[Tool]:
+    household, tool = _Household(board), partial(Tool, least_trust=Trust.ROOM)
+    return [
+        tool(
+            "call",
+            "Call a contact or a number, on the speakerphone.",
+            household.call,
+            sentences={
+                "en": ["(call|phone|dial|ring up) {who}", "give {who} a (call|ring)"],
+                "zh": [
+                    "给{who}打[个]电话",
+                    "(打[个]电话给|打给|拨打|呼叫|拨|打){who}[的电话|电话]",
+                    "[快]报警",
+                ],
+            },
+            lists={"who": WILDCARD},
+            understand=household.understand,
+            is_open_ended=True,
+        ),
+        tool(
+            "answer_call",
+            "Answer the phone, on the speakerphone.",
+            household.answer,
+            sentences={
+                "en": ["(answer|pick up) [it|the (call|phone)]", "pick it up", "take the call"],
+                "zh": ["(接听|接通|接起来)[电话]", "接[一下][电话]"],
+            },
+            understand=lambda asked, reading: (
+                asked
+                if board.line.state.stage is Stage.INCOMING
+                or re.search("call|phone|电话|接听", reading.wording)
+                else None
+            ),
+        ),
+        tool(
+            HANG_UP,
+            "End or refuse a call.",
+            household.hang_up,
+            sentences={
+                "en": ["hang up [the (call|phone)]", "(end|reject|decline|cancel) [the] call"],
+                "zh": ["(挂断|挂掉|挂|拒接|不接)电话", "[把电话](挂断|挂掉)", "把电话挂了", "拒接"],
+            },
+            works_while_muted=True,
+        ),
+    ]

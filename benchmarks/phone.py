@@ -76,10 +76,10 @@ def sounds_since(phone: Phone, since: float) -> list[float]:
 async def has_spoken(phone: Phone, since: float, within_s: float = 30) -> None:
     """Until Roro has said something and stopped."""
     async with asyncio.timeout(within_s):
-        while (
-            not (heard := sounds_since(phone, since))
-            or heard[-1] > time.perf_counter() - OVER_AFTER_S
-        ):
+        while True:
+            heard = sounds_since(phone, since)
+            if heard and heard[-1] < time.perf_counter() - OVER_AFTER_S:
+                return
             await asyncio.sleep(0.1)
 
 

@@ -20,6 +20,10 @@ BRUSH_OFFS = [
     "let me check with my wife and get back to you",
     "for sales press one",
     "alright take care bye",
+    "hang on no sorry I've um I've really got to go",
+    "I'm not giving my details to some robot",
+    "sorry my daughter deals with all that so you'd have to speak to her",
+    "嗯这个呢我们电话里是不方便透露的你要不到店里来问吧",
     "你是不是打错电话了",
     "不用了不用了",
     "我在开车",
@@ -36,6 +40,11 @@ NEAR_MISSES = [
     "you've reached the front desk how can I help",
     "I don't mind talking to a robot",
     "it's fifty pounds thanks bye",
+    "I can't talk for long so what do you need",
+    "sorry I was driving I've pulled over now",
+    "the driver will give you a ring when he's ten minutes off",
+    "oh I was meaning to call you back",
+    "我还以为是骗子呢对对是我买的",
     "我那天没空",
     "现在没有空位了八点有",
     "他不在名单上",
@@ -68,7 +77,7 @@ def test_a_brush_off_is_told_from_an_answer_that_resembles_one(said):
 @pytest.mark.parametrize(
     ("first", "second", "same"),
     [
-        ("we don't do that here", "we don't do that hear", True),
+        ("we don't sell flour", "we don't sell flower", True),
         ("the system is down today", "as I said the system's down today", True),
         ("I already paid that bill", "I've already paid the bill", True),
         ("我们只收现金", "我们只收现今", True),
@@ -84,6 +93,22 @@ def test_a_brush_off_is_told_from_an_answer_that_resembles_one(said):
 )
 def test_only_the_same_thing_said_again_is_a_repetition(first, second, same):
     assert repeats(second, [first]) == repeats(first, [second]) == same
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("we haven't had the results through", "no the results still haven't come through", True),
+        ("you'd have to bring it in for a look", "like I say bring it in and we'll see", True),
+        ("这个得等师傅看了才知道", "哎呀就是要师傅看过了才晓得嘛", True),
+        ("the parcel left the depot", "the parcel left the depot but the van broke down", False),
+        ("is there parking near the old flat", "is there parking near the new flat", False),
+        ("about twenty minutes", "about twenty minutes", False),
+        ("师傅上午过去", "师傅上午过去会带配件", False),
+    ],
+)
+def test_a_rewording_is_a_repetition_unless_it_adds_something(first, second, same):
+    assert repeats(second, [first]) == same
 
 
 @pytest.mark.parametrize("said", ["hello?", "what", "I don't know", "喂", "听不清"])
@@ -115,8 +140,19 @@ def test_being_unavailable_on_another_day_is_an_answer(day, sentence):
 @given(st.text(), st.text())
 def test_any_text_is_judged_and_needs_something_earlier_to_repeat(said, other):
     assert brushes_off(said) in (True, False)
-    assert repeats(said, [other]) == repeats(other, [said])
+    assert repeats(said, [other]) in (True, False)
     assert not repeats(said, [])
+
+
+SPEECH = st.lists(
+    st.sampled_from(["no", "um", "it", "two", "friday", "like I said", "parcel", "不", "好", "货"])
+).map(" ".join)
+
+
+@given(SPEECH, SPEECH)
+def test_a_day_named_for_the_first_time_is_never_a_repetition(said, other):
+    assert repeats(said, [other]) in (True, False)
+    assert not repeats(f"{said} on monday", [other])
 
 
 def test_only_the_start_of_an_endless_utterance_is_read():

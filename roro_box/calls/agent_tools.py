@@ -14,6 +14,7 @@ from roro_box.calls.collecting import collect
 from roro_box.calls.pursuit import SILENCE_S, Goal, Pursuit
 from roro_box.calls.switchboard import Switchboard
 from roro_box.errors import RoroError
+from roro_box.language import WORD
 from roro_box.phone.line import Stage
 from roro_box.skills.registry import RefusalError, Tool, ToolCall, schema, text, whole
 from roro_box.speech.languages import language_of
@@ -63,7 +64,9 @@ class _Agent:
 
     async def speak(self, call: ToolCall) -> str:
         async with self._talking(words := call.arguments["text"]) as held:
-            return "ok" if await held.say(words) else held.ending or "interrupted"
+            whole = WORD.findall(held.introduction * (not held.is_introduced) + words)
+            heard = WORD.findall(held.exchanges[-1].agent) if await held.say(words) else []
+            return "ok" if len(heard) >= len(whole) else held.ending or "interrupted"
 
     async def filler(self, call: ToolCall) -> str:
         async with self._talking("") as held:
@@ -99,10 +102,11 @@ class _Agent:
         **more: object,
     ) -> str:
         status = "ok" if more.get("stop") else held.ending or "ok"
+        transcripts, turns = held.unreported(), sum(bool(e.agent and e.caller) for e in exchanges)
         info = await collect(self._board.model, keys, exchanges, call.arguments.get("context", ""))
         result = {
-            "transcripts": [asdict(e) for e in exchanges if e.agent or e.caller],
-            "turns": sum(bool(e.agent and e.caller) for e in exchanges),
+            "transcripts": [*map(asdict, transcripts)],
+            "turns": turns,
             "status": status,
             **more,
             "info": info,

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing
-from dataclasses import dataclass
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Literal, Protocol
 
 from roro_box.asker import Asker, Trust
@@ -22,7 +23,11 @@ from roro_box.speech.markup import as_plain_text
 KEY = ROOM = "phone"
 LOOK_EVERY_S = 0.05
 FOR_A_HELLO_S = 1.0  # whoever picks up speaks first
+FOR_LAST_WORDS_S = 10.0  # to be transcribed, once they have hung up
+BEFORE_OVERRUN_S = 2.0
 MOST_EXCHANGES, LONGEST_WORDS_CHARS = 500, 4000
+
+_NOTHING_UNHEARD = State.QUIET, State.REPLYING
 
 Ending = Literal["hung_up", "link_lost", "no_answer", "time_limit"]
 
@@ -72,6 +77,7 @@ class Call:
         self._services = services
         self._conversation: Conversation | None = None
         self._line: Speech | None = None
+        self._reported: list[Exchange] = []
         self._clock = asyncio.get_running_loop().time
         self._busy_at_s = self._clock()
 
@@ -91,9 +97,21 @@ class Call:
         channel = PhoneChannel(audio, self._note_unintelligible)
         async with converse(self._services, KEY, Asker(Trust.CALLER, ROOM), channel) as talk:
             self._conversation, self._busy_at_s = talk, self._clock()
-            async for samples in audio.heard():
-                talk.hear(samples)
-                self._is_quiet()
+            try:
+                await self._listen(audio, talk)
+            finally:
+                self._conversation = None  # so that nobody begins to speak
+            if talk.state not in _NOTHING_UNHEARD:
+                talk.finish_listening()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(FOR_LAST_WORDS_S):
+                        await self.until(lambda: talk.state in _NOTHING_UNHEARD)
+
+    def unreported(self) -> list[Exchange]:
+        """The exchanges that are new, or have grown, since this was last asked."""
+        earlier, self._reported = self._reported, [replace(e) for e in self.exchanges]
+        pairs = zip_longest(self._reported, earlier)
+        return [now for now, then in pairs if now != then and (now.agent or now.caller)]
 
     async def until(self, is_so: Callable[[], bool]) -> bool:
         """False if the call ends first."""
@@ -135,6 +153,18 @@ class Call:
     async def warm(self, job: Job) -> None:
         if self.part:
             await self.part.warm(self.exchanges, job)
+
+    async def _listen(self, audio: CallAudio, talk: Conversation) -> None:
+        """A long speech is taken in parts, since the engine drops one that is over its limit."""
+        longest_s = self._services.settings.turn.max_speech_s - BEFORE_OVERRUN_S
+        began_s = self._clock()
+        async for samples in audio.heard():
+            if talk.state in _NOTHING_UNHEARD:
+                began_s = self._clock()
+            elif self._clock() > began_s + longest_s:
+                talk.finish_listening()
+            talk.hear(samples)
+            self._is_quiet()
 
     def _is_quiet(self) -> bool:
         """It also notes the time, if not."""

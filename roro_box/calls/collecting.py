@@ -1,17 +1,18 @@
 """Picks the wanted values out of a call. A value counts only if the other side said it."""
 
+import asyncio
 import json
 from collections.abc import Sequence
 
 from roro_box.calls.call import Exchange
 from roro_box.engines.interfaces import Errand, LanguageModel, Offer
 from roro_box.engines.scheduler import Job, Priority
-from roro_box.errors import RoroError, explain
+from roro_box.errors import explain
 from roro_box.language import WORD
-from roro_box.memory.terms import gist_of, is_negated, sentences_of
+from roro_box.memory.terms import gist_of, is_negated, is_question, sentences_of
 from roro_box.numerals import with_digits
 
-READ_CHARS = 3000
+READ_CHARS, REPORT_WITHIN_S = 3000, 90
 _REPORT = (
     "Report what the other side said of each, in their exact words. Leave out what they did not."
 )
@@ -32,8 +33,9 @@ async def collect(
         f"{talk[-READ_CHARS:]}\n{_REPORT}", context, (), [Offer("report", _REPORT, schema)]
     )
     try:
-        report = await model.choose(errand, Job(Priority.AHEAD))
-    except RoroError as error:
+        async with asyncio.timeout(REPORT_WITHIN_S):
+            report = await model.choose(errand, Job(Priority.AHEAD))
+    except Exception as error:  # the transcript is still worth returning
         explain(error)
         return {}
     found = {}
@@ -47,15 +49,18 @@ async def collect(
 
 
 def _as_given(value: str, exchanges: Sequence[Exchange]) -> str | None:
-    """The value, or their whole sentence if the value alone would turn its sense round."""
-    if not (wanted := _words(value)):
+    """The value, or their whole sentence if the value alone might have another sense."""
+    if (wanted := _spaced(value)).isspace():
         return None
     for exchange in reversed(exchanges):
         for sentence in [*sentences_of(exchange.caller), exchange.caller]:
-            if wanted <= _words(sentence):
-                return value if is_negated(value) == is_negated(sentence) else sentence
+            before, found, after = _spaced(sentence).partition(wanted)
+            if found:
+                is_denied = any(map(is_negated, f"{before} {after}".split()))
+                return sentence if is_denied or is_question(sentence) else value
     return None
 
 
-def _words(text: str) -> set[str]:
-    return set(WORD.findall(with_digits(text).lower()))
+def _spaced(text: str) -> str:
+    """With a space on both sides of each word, so that only whole words are found in it."""
+    return f" {' '.join(WORD.findall(with_digits(text).lower()))} "

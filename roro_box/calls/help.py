@@ -1,19 +1,26 @@
 """A cry for help: it sounds the box, raises an alert and calls whom the owner has chosen."""
 
 import asyncio
+import logging
 import re
 
 from roro_box.asker import Trust
 from roro_box.calls import lines
+from roro_box.calls.call import Exchange
 from roro_box.calls.switchboard import Switchboard
-from roro_box.errors import RoroError, explain
 from roro_box.language import Language
 from roro_box.outbox import Kind, Notice
 from roro_box.phone.line import Stage
-from roro_box.skills.registry import Tool, ToolCall
+from roro_box.skills.phrasing import confirm
+from roro_box.skills.registry import Tool, ToolCall, worded
+from roro_box.skills.wording import bare
 
-ALERT_S, FOR_AN_ANSWER_S = 600, 8.0
+log = logging.getLogger(__name__)
 
+ALERT_S, FOR_AN_ANSWER_S, ASKED_AGAIN_S = 600, 8.0, 30
+SOURCE = 0  # no entry in the agenda; a notice with a source gets into a full outbox
+
+SHALL_I = {"en": "Shall I call for help?", "zh": "需要我呼救吗？"}
 SOUNDED = {"en": "Someone has called for help, in {}.", "zh": "{}有人呼救。"}
 WAS_SOUNDED = {"en": "At {{}} someone called for help, in {}.", "zh": "{{}}，{}有人呼救。"}
 CALLING = {
@@ -32,13 +39,58 @@ PLEA = {
 GO_NOW = {"en": "Thank you. Please check on them now.", "zh": "谢谢，请马上去看看。"}
 CALLED_OFF = {"en": "All right, I've called it off.", "zh": "好的，已经取消了。"}
 
-# A voicemail picks up too, so only this counts as having reached someone.
+_PLIGHT = (
+    "((i've fallen|i have fallen|i fell) [down|over] [[down] the stairs|in the (bathroom|shower)] "
+    "[and [i] can't (get up|move)]|i (can't|cannot) get up)"
+)
+_HURT = "(i'm|i am) (hurt|bleeding|dying)|i (can't|cannot) (breathe|move)"
+_CRIES = [
+    "[help] [somebody|someone] [please] (call for|call|get|send) [some] help [quick|quickly]",
+    "[help [me]] [can|will] (somebody|someone|anybody|anyone) [please] help [me]",
+    "[oh god|oh my god] help [me|us] [please] [help [me]] [help [me]] [somebody|someone|quick]",
+    f"[somebody|someone] help [me] [please] [help] ({_PLIGHT}|{_HURT})",
+    f"{_PLIGHT} [[please] help [me]|i need help]",
+    "[help] ((this is|it's) an emergency|i need help)",
+]
+_PLIGHT_ZH = "我[(摔倒|跌倒|摔)了](摔倒|跌倒|[爬|站]起不来|(爬|站)不起来|动不了)[了]"
+_CRIES_ZH = [
+    "[哎呀|哎哟|天哪|天啊|有人吗][快][点][来人][啊|呀|哪][快|谁来](救命|救[救]我)[啊|呀|哪]"
+    f"[救命|救救我][啊][[快]来人[啊]|{_PLIGHT_ZH}|我不行了|我喘不上气[了]]",
+    f"{_PLIGHT_ZH}[快来人|救命|救救我]",
+    "(快来人|来人(啊|呀|哪)|快叫人[来]|帮帮我)",
+    "[紧急](呼救|求救)",
+]
+# People say these when nothing is wrong too, so Roro asks first.
+_DOUBTFUL = re.compile(
+    r"(?:(?:my )?god )?(?:help(?: me| us)?)|i need help|i(?:'ve| have)? f(?:allen|ell)(?: \w+)?"
+    r"|i can(?:'t|not) get up|帮帮我|来人哪?|我(?:[摔跌]倒|起不来|[爬站]不起来|动不了)了?"
+)
+_ASKS_A_FAVOUR = re.compile(r"\b(?:can|could|would|will) you (?:please )?help|能.*帮帮我", re.I)
+
+_REASSURES = re.compile(r"\b(?:no (?:problem|worries)|oh,? no|don't (?:worry|panic))\b", re.I)
 _WILL_HELP = re.compile(
-    r"\b(?:yes|yeah|ok|okay|sure|on my way|coming)\b|好的|马上|这就|可以|^\W*[好行能]\W*$", re.I
+    r"\b(?:yes|yeah|yep|ok|okay|(?<!be )(?<!make )sure|of course|on my way|coming|right there)\b"
+    r"|好的|(?:马上|这就)[来去到过回]|可以|没问题|^\W*[好行能]+[啊吧]?\W*$",
+    re.I,
 )
-_WILL_NOT = re.compile(
-    r"\b(?:no|not|can't|cannot|message|tone|beep|voicemail)\b|不[能行了]|留言|稍后|无法|语音", re.I
+_WILL_NOT = re.compile(r"\b(?:no|not|cannot|unable)\b|n['’]t\b|不[能行了可好在]|没[空法办]", re.I)
+_VOICEMAIL = re.compile(
+    r"\b(?:message|tone|beep|voice ?mail|mailbox|reached|unavailable|back to you)\b"
+    r"|留言|稍后|无法|语音|提示音",
+    re.I,
 )
+_WHY_IT_CALLS = re.compile("for help|呼救")
+
+
+def will_help(exchanges: list[Exchange]) -> bool:
+    """A voicemail picks up too, and "Yes?" may be no more than a hello."""
+    answer = _REASSURES.sub("", exchanges[-1].caller)
+    return bool(
+        any(_WHY_IT_CALLS.search(exchange.agent) for exchange in exchanges)
+        and not any(_VOICEMAIL.search(exchange.caller) for exchange in exchanges)
+        and _WILL_HELP.search(answer)
+        and not _WILL_NOT.search(answer)
+    )
 
 
 class Help:
@@ -46,7 +98,7 @@ class Help:
         self._board = board
         self._calling: asyncio.Task[None] | None = None
         self._alert_until_s = 0.0
-        self._sounding: Notice | None = None
+        self._asked_until_s = 0.0
 
     @property
     def is_needed(self) -> bool:
@@ -57,25 +109,12 @@ class Help:
             Tool(
                 "cry_for_help",
                 "Sound the alarm and call the owner's contacts.",
-                self._cry,
+                self._hear,
                 Trust.ROOM,
-                {
-                    "en": [
-                        "[help] [somebody|someone] (call for|get) help [quick|quickly]",
-                        "[help] (somebody|someone) help [me]",
-                        "help (help|me help) [me]",
-                        "(this is|it's) an emergency",
-                        "help [me] (i've fallen|i have fallen|i fell|i can't get up|i'm hurt) "
-                        "[and i can't get up]",
-                        "(i've fallen|i have fallen|i fell) and [i] can't get up",
-                    ],
-                    "zh": [
-                        "[快][来人][啊]救命[啊|呀][我(摔倒|起不来|不行)了]",
-                        "[快]救救我",
-                        "快(来人|叫人[来])[啊]",
-                        "[紧急](呼救|求救)",
-                    ],
-                },
+                # Its slot wins a bare "help" from the tool that lists the commands.
+                {"en": [*_CRIES, worded("help", is_bare=True)], "zh": _CRIES_ZH},
+                unless=_ASKS_A_FAVOUR,
+                understand=lambda asked, _: {},  # so that several cries in a row are one
                 is_urgent=True,
                 works_while_muted=True,
             ),
@@ -94,13 +133,22 @@ class Help:
             ),
         ]
 
+    async def _hear(self, call: ToolCall) -> str:
+        words, now_s = bare(call.said), asyncio.get_running_loop().time()
+        if words == "help" and call.voice is None:
+            return await self._board.services.registry.named("help").run(call)
+        if _DOUBTFUL.fullmatch(words) and now_s >= self._asked_until_s:
+            self._asked_until_s = now_s + ASKED_AGAIN_S
+            return confirm(call, SHALL_I[call.language], self._cry, works_while_muted=True)
+        return await self._cry(call)
+
     async def _cry(self, call: ToolCall) -> str:
         board, language, room = self._board, call.language, call.asker.room
-        self._alert_until_s = asyncio.get_running_loop().time() + ALERT_S
-        self._hush()
-        texts = (line[language].format(room) for line in (SOUNDED, WAS_SOUNDED))
-        self._sounding = Notice(Kind.RING, next(texts), next(texts), language, room)
-        board.services.outbox.post(self._sounding)
+        self._alert_for(ALERT_S)
+        text, late_text = (line[language].format(room) for line in (SOUNDED, WAS_SOUNDED))
+        board.services.outbox.post(
+            Notice(Kind.RING, text, late_text, language, room, source=SOURCE)
+        )
         if (
             board.line.state.stage is Stage.ABSENT
             or not board.services.settings.phone.help_contacts
@@ -111,8 +159,7 @@ class Help:
         return f"{self._what_to_dial(language)} {CALLING[language]}".strip()
 
     async def _call_off(self, call: ToolCall) -> str:
-        self._alert_until_s = 0
-        self._hush()
+        self._alert_for(0)
         if self._calling:
             self._calling.cancel()
         if self._board.purpose == "help":
@@ -132,28 +179,32 @@ class Help:
                 if await self._has_reached(number, language):
                     said = REACHED[language].format(board.name_of(number, language))
                     break
-            except RoroError as error:
-                explain(
-                    RoroError(
-                        f"one of phone.help_contacts could not be called: {type(error).__name__}"
-                    )
-                )
-        board.services.outbox.post(Notice(Kind.IMPORTANT, said, said, language, room))
+            except Exception as error:
+                log.warning("one of phone.help_contacts was not called: %s", type(error).__name__)
+        board.services.outbox.post(
+            Notice(Kind.IMPORTANT, said, said, language, room, source=SOURCE)
+        )
 
     async def _has_reached(self, number: str, language: Language) -> bool:
-        await self._board.hang_up()  # any other call gives way
-        call = await self._board.connect_roro("help", language, number)
+        board = self._board
+        await board.hang_up()  # any other call gives way
+        if board.line.state.stage is Stage.INCOMING:
+            await board.line.hang_up()
+        call = await board.connect_roro("help", language, number)
         for _ in range(2):
-            answer = await call.ask(PLEA[language], FOR_AN_ANSWER_S)
-            if has_reached := bool(_WILL_HELP.search(answer) and not _WILL_NOT.search(answer)):
+            await call.ask(PLEA[language], FOR_AN_ANSWER_S)
+            if has_reached := will_help(call.exchanges):
                 await call.say(GO_NOW[language])
                 break
-        await self._board.hang_up()
+        await board.hang_up()
         return has_reached
 
-    def _hush(self) -> None:
-        outbox, own = self._board.services.outbox, self._sounding
-        outbox.settle(*(notice for notice in outbox.insisting() if own and notice.text == own.text))
+    def _alert_for(self, seconds: float) -> None:
+        """It also withdraws what is left of an earlier cry."""
+        outbox = self._board.services.outbox
+        self._alert_until_s, self._asked_until_s = asyncio.get_running_loop().time() + seconds, 0
+        outbox.settle(*(notice for notice in outbox.insisting() if notice.source == SOURCE))
+        self._board.services.grammar.forget()  # it remembers whether "I'm fine" was a command
 
     def _what_to_dial(self, language: Language) -> str:
         return lines.dial_it_yourself(

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from roro_box.calls.call import Call
 from roro_box.calls.switchboard import Switchboard
-from roro_box.errors import RoroError, explain
-from roro_box.outbox import Kind, Notice
-from roro_box.phone.line import Stage
+from roro_box.errors import explain
+from roro_box.outbox import Kind, Notice, OutboxFullError
+from roro_box.phone.line import Line, Stage
 from roro_box.skills.requests import yes_or_no
 
 CALLER_ID_S = 1.0  # it follows the first ring
@@ -35,12 +35,18 @@ async def attend(board: Switchboard) -> None:
     while True:
         while (state := board.line.state).stage is not Stage.INCOMING:
             await board.line.changed(state)
+        board.services.grammar.forget()  # it remembers that "answer" was no command
         try:
             await _attend_one(board)
         except Exception as error:
             explain(error)
-        while (state := board.line.state).stage is Stage.INCOMING:
-            await board.line.changed(state)
+            await _rung_out(board.line)
+        board.services.grammar.forget()
+
+
+async def _rung_out(line: Line) -> None:
+    while (state := line.state).stage is Stage.INCOMING:
+        await line.changed(state)
 
 
 async def _attend_one(board: Switchboard) -> None:
@@ -53,10 +59,12 @@ async def _attend_one(board: Switchboard) -> None:
     number = line.state.number or state.number
     who = board.name_of(number, language)
     missed = MISSED[language].format(who)
-    with suppress(RoroError):
+    answer_after_s = None  # a message is taken only if there is room to keep it
+    with suppress(OutboxFullError):
         outbox.post(Notice(Kind.RING, CALLING[language].format(who), missed, language, room))
+        answer_after_s = wishes.answer_after_s if wishes.takes_messages else None
     with suppress(TimeoutError):
-        async with asyncio.timeout(wishes.answer_after_s if wishes.takes_messages else None):
+        async with asyncio.timeout(answer_after_s):
             while (state := line.state).stage is Stage.INCOMING:
                 number = state.number or number
                 await line.changed(state)
@@ -73,8 +81,12 @@ async def _attend_one(board: Switchboard) -> None:
             )
             left = LEFT[language].format(who, words[:LONGEST_MESSAGE_CHARS])
             told = left if words else MISSED[language].format(who)
-            outbox.post(Notice(Kind.MISSED, told, told, language, room))
-            await board.hang_up()
+            try:
+                outbox.post(Notice(Kind.MISSED, told, told, language, room))
+            finally:
+                await board.hang_up()
+    elif line.state.stage is Stage.INCOMING:  # a room is answering it
+        await _rung_out(line)
     elif ringing and line.state.stage in (Stage.IDLE, Stage.ABSENT):
         told = MISSED[language].format(who)
         outbox.post(Notice(Kind.MISSED, told, told, language, room))

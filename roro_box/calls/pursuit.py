@@ -10,11 +10,16 @@ from typing import Literal
 from roro_box.calls.call import Call, Exchange, Fixed, Speech
 from roro_box.calls.lines import FILLERS
 from roro_box.calls.stops import brushes_off, repeats
-from roro_box.engines.interfaces import LanguageModel, LanguageNotSpokenError, Prompt, Usage
+from roro_box.engines.interfaces import LanguageModel, Prompt, Usage
 from roro_box.engines.scheduler import Job
+from roro_box.errors import explain
 
 FILLER_AFTER_S, SILENCE_S, MOST_PROMPTINGS = 2.0, 7.0, 2
+MODEL_STALLS_AFTER_S = 30
 END_MARK = "[END]"
+_OPEN, _CLOSE = r"\[［【(（<", r"\]］】)）>"
+_MARK = re.compile(rf"[{_OPEN}]+ ?(?:end(?: of)?(?: call)?|(?:通话)?结束) ?[{_CLOSE}]", re.I)
+_MAY_BECOME_MARK = re.compile(rf"[{_OPEN}][^{_CLOSE}]{{0,14}}\Z|\Z")
 _BRIEF = (
     "You are an AI assistant on a phone call, speaking to the person who picked up. You have "
     "already said what you are. Say one or two short sentences at a time, in {language}, and ask "
@@ -135,17 +140,25 @@ class _Written:
         held = ""
         try:
             async with aclosing(self._model.reply(self._prompt, job, usage)) as pieces:
-                async for piece in pieces:
-                    before, mark, _ = (held := held + piece).partition(END_MARK)
-                    may_open = not mark and END_MARK.startswith(held[held.rfind("[") :])
-                    cut = held.rfind("[") if may_open and "[" in held else len(before)
-                    text, held = held[:cut], held[cut:]
-                    self._stop = "model" if mark else None
+                while not _MARK.search(held) and (piece := await _next(pieces)) is not None:
+                    held += piece
+                    cut = _MARK.search(held) or _MAY_BECOME_MARK.search(held)
+                    assert cut
+                    text, held = held[: cut.start()], held[cut.start() :]
                     yield text
-                    if mark:
-                        return
-        except LanguageNotSpokenError:
+        except Exception as error:  # whatever the cause, they are owed a goodbye
+            explain(error)
             self._stop = "no_model"
+            return
+        if _MARK.search(f"{held}]"):  # a model may stop short of the bracket
+            self._stop = "model"
+        else:
+            yield held
+
+
+async def _next(pieces: AsyncIterator[str]) -> str | None:
+    async with asyncio.timeout(MODEL_STALLS_AFTER_S):
+        return await anext(pieces, None)
 
 
 async def _first_clause(pieces: AsyncIterator[str]) -> str:

@@ -9,7 +9,6 @@ from typing import Any, Literal
 from roro_box.calls import lines
 from roro_box.calls.call import Call, Ending
 from roro_box.calls.speakerphone import Speakerphone
-from roro_box.conversation.outlet import Handset
 from roro_box.conversation.services import Services
 from roro_box.engines.interfaces import LanguageModel
 from roro_box.errors import explain
@@ -74,19 +73,23 @@ class Switchboard:
 
     async def connect_room(
         self,
-        handset: Handset,
+        key: str,
         language: Language,
         number: str | None,
         end: Callable[[Ending], None],
     ) -> None:
+        """Joins the conversation with this key, if it is still open when they pick up."""
+
         async def join(audio: CallAudio) -> None:
-            await Speakerphone(self.services, handset, audio).run()
+            if (handset := self.services.handsets.get(key)) and handset.wire.is_duplex():
+                await Speakerphone(self.services, handset, audio).run()
 
         longest_s = self.services.settings.phone.longest_speakerphone_s
         await self._connect("household", language, number, join, longest_s, end)
 
     async def hang_up(self) -> None:
         if (holding := self._holding) and not holding.done():
+            await asyncio.sleep(0)  # a task that is cancelled before it starts never tidies up
             if not holding.cancelling():
                 holding.cancel()
             await asyncio.wait([holding])
@@ -125,7 +128,12 @@ class Switchboard:
             raise RefusalError(lines.NO_CALL[language])
         self.purpose, begun = purpose, asyncio.get_running_loop().create_future()
         self._holding = self.spawn(self._hold(number, begun, talk, longest_s, end))
-        if not await asyncio.shield(begun):
+        try:
+            has_begun = await asyncio.shield(begun)
+        except asyncio.CancelledError:  # nobody is left to speak in it
+            await self.hang_up()
+            raise
+        if not has_begun:
             raise RefusalError(lines.PHONE_FAILED[language])
 
     def _count(self, language: Language) -> None:
@@ -159,6 +167,9 @@ class Switchboard:
                 await asyncio.sleep(SETTLE_S)  # the audio may end before the phone says why
         except TimeoutError:
             ending = "time_limit" if ending == "hung_up" else ending
+        except asyncio.CancelledError:
+            ending = "hung_up"
+            raise
         except LineError as error:
             explain(error)
         finally:
@@ -173,6 +184,6 @@ class Switchboard:
                             await line.changed(state)
             finally:
                 self.purpose = None
-                end(ending)
                 if not begun.done():
                     begun.set_result(False)
+                end(ending)

@@ -8,7 +8,6 @@ from roro_box.calls import lines
 from roro_box.calls.call import Ending
 from roro_box.calls.speakerphone import HANG_UP
 from roro_box.calls.switchboard import Switchboard
-from roro_box.conversation.outlet import Handset
 from roro_box.home.names import Names
 from roro_box.numerals import digits_in, with_digits
 from roro_box.outbox import Kind
@@ -37,11 +36,16 @@ ENDINGS: dict[Ending, dict[str, str]] = {
 }
 
 _RESCUERS = re.compile(
-    r"(?:the |an? )?(?:police|ambulance|fire (?:brigade|department|service)|cops|emergency.*)"
-    r"|警察|报警|急救.*|救护车|消防.*|火警"
+    r"(?:an? )?(?:police|ambulance|fire (?:brigade|department|service)|cops)"
+    r"|emergency(?: services?| number)?|警察|报警|急救(?:中心|车)?|救护车|消防[队车员]?|火警"
 )
+_OWNER = re.compile(r"^(?:my|our|the) |^我的?(?=.)")
+_HITS = re.compile("打(?!给|.*电话)")
+# Only these are told of a contact that is missing, unlike "phone case" or "打折".
+_PLAINLY_CALLS = re.compile(r"call (?!and )|give |给|打个?(?:电话)?给")
 _NOBODY = re.compile(
-    r"\b(?:me|it|him|her|them|that|this|an?|for|off|out|back|of|in|you)\b|[你我他她谁个]"
+    r"\b(?:me|it|him|her|them|us|that|this|an?|for|off|out|of|in|you|your|his|to)\b"
+    r"|[你我他她谁个的]|别人|什么"
 )
 _SAME_PERSON = (
     "mum mom mother mummy mommy mama 妈 妈妈 老妈", "dad father daddy papa 爸 爸爸 老爸",
@@ -55,18 +59,14 @@ class _Household:
         self._names: tuple[int, Names[Contact]] = -1, Names([])
 
     def understand(self, arguments: Arguments, reading: Reading) -> Arguments | None:
-        who = re.sub(r"^(?:my|our|the) |^我的?(?=.)", "", bare(arguments.get("who", "报警")))
-        is_known = self._named(who) or _number_in(who) or _RESCUERS.fullmatch(who)
-        may_be_a_name = (
-            len(who.split()) <= 2 and len(who.encode()) <= 20 and not _NOBODY.search(who)
-        )
-        is_dialled = "电话" in reading.wording or reading.wording.isascii()  # "打" is also "to hit"
-        is_wanted = _number_in(who) or is_known if not is_dialled else is_known or may_be_a_name
-        return (
-            {"who": who}
-            if is_wanted and (is_dialled or not self._named(who) or "给" in reading.wording)
-            else None
-        )
+        who = _OWNER.sub("", bare(arguments.get("who", "报警")))
+        if _number_in(who) or _RESCUERS.fullmatch(who):
+            is_a_call = True
+        elif self._named(who):
+            is_a_call = not _HITS.match(reading.wording)
+        else:
+            is_a_call = bool(_PLAINLY_CALLS.match(reading.wording)) and _may_be_a_name(who)
+        return {"who": who} if is_a_call else None
 
     async def call(self, call: ToolCall) -> str:
         who, language, board = call.arguments["who"], call.language, self._board
@@ -117,9 +117,7 @@ class _Household:
             return CALLING[answer.language].format(contact.name)
 
         self._board.check(contact.number, call.language)
-        is_elsewhere = self._handset(call) is not self._board.services.handsets.get(
-            call.dialogue.key
-        )
+        is_elsewhere = self._handset_key(call) != call.dialogue.key
         question = ON_THE_BOX[call.language] * is_elsewhere + SHALL_CALL[call.language]
         return confirm(call, question.format(contact.name), dial)
 
@@ -131,15 +129,15 @@ class _Household:
 
         if number is None and self._board.line.state.stage is not Stage.INCOMING:
             raise RefusalError(lines.NO_CALL[call.language])
-        await self._board.connect_room(self._handset(call), call.language, number, end)
+        await self._board.connect_room(self._handset_key(call), call.language, number, end)
 
-    def _handset(self, call: ToolCall) -> Handset:
+    def _handset_key(self, call: ToolCall) -> str:
         """This room's, if it can listen while it plays, and else the box's."""
         able = {k: h for k, h in self._board.services.handsets.items() if h.wire.is_duplex()}
-        box = next((handset for handset in able.values() if handset.wire.is_sound_card), None)
-        if not (handset := able.get(call.dialogue.key, box)):
+        box = (key for key, handset in able.items() if handset.wire.is_sound_card)
+        if not (key := call.dialogue.key if call.dialogue.key in able else next(box, None)):
             raise RefusalError(NO_SPEAKER[call.language])
-        return handset
+        return key
 
     def _named(self, who: str) -> list[Contact]:
         """Each person once, with their preferred number."""
@@ -151,14 +149,13 @@ class _Household:
 
 
 def _names_of(contact: Contact) -> set[str]:
-    names = {contact.name, *contact.aliases, *contact.name.split()[:1]}
-    for group in map(str.split, _SAME_PERSON):
-        names |= (
-            set(group)
-            if any(name.lower() in group for name in {contact.name, *contact.aliases})
-            else set()
-        )
-    return names
+    own = {name.lower() for name in (contact.name, *contact.aliases)}
+    alike = (group for group in map(str.split, _SAME_PERSON) if own.intersection(group))
+    return own.union(contact.name.split()[:1], *alike)
+
+
+def _may_be_a_name(words: str) -> bool:
+    return 0 < len(words.split()) <= 2 and len(words.encode()) <= 15 and not _NOBODY.search(words)
 
 
 def _number_in(words: str) -> str:
@@ -176,11 +173,11 @@ def tools(board: Switchboard) -> list[Tool]:
             "Call a contact or a number, on the speakerphone.",
             household.call,
             sentences={
-                "en": ["(call|phone|dial|ring up) {who}", "give {who} a (call|ring)"],
+                "en": ["(call|phone|dial|ring up) {who} [back]", "give {who} a (call|ring)"],
                 "zh": [
                     "给{who}打[个]电话",
                     "(打[个]电话给|打给|拨打|呼叫|拨|打){who}[的电话|电话]",
-                    "[快]报警",
+                    "[快|赶紧][打电话]报警",
                 ],
             },
             lists={"who": WILDCARD},

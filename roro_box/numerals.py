@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import pairwise
 
 Edit = tuple[int, int, str]  # a span of the text, and what takes its place
 
@@ -122,6 +123,7 @@ def _chinese(spelt: str) -> str:
 _CODE_WORD = re.compile(r"[0-9]+|[a-z']+|[^\W_]")
 _FILLERS = {"um", "uh", "er", "and", "then", "dash", "嗯", "呃", "啊"}
 _SOUND_ALIKES = {"to": "2", "too": "2", "for": "4", "fore": "4", "won": "1", "ate": "8"}
+_LEADS_A_CODE = {"", "is", "it's", "um", "uh", "er"}  # "for" is a digit after these too
 _TIMES = {"double": 2, "triple": 3, "treble": 3}
 # "Oh, one two three" begins with surprise, and "Oh, one, two, three" with a nought.
 _SURPRISE = re.compile(r"^\W*oh[,!.] (?!(?:\d|oh)[,.])")
@@ -132,15 +134,15 @@ def digits_in(text: str) -> str:
     words = _CODE_WORD.findall(_SURPRISE.sub("", with_digits(text).lower()))
     longest = run = unsure = ""
     times = 1
-    for word in words:
+    for before, word in pairwise(["", *words]):
         if word.isascii() and (word.isdigit() or word in ("oh", "o")):
             digits = word if word.isdigit() else "0"
             run += unsure + digits[0] * times + digits[1:]
             unsure, times = "", 1
-        elif word in _SOUND_ALIKES and (run or times > 1):
+        elif word in _SOUND_ALIKES and (run or unsure or times > 1 or before in _LEADS_A_CODE):
             unsure, times = unsure + _SOUND_ALIKES[word] * times, 1
         elif word in _TIMES:
             times = _TIMES[word]
         elif word not in _FILLERS:
             longest, run, unsure, times = max(longest, run, key=len), "", "", 1
-    return max(run + unsure, longest, key=len)
+    return max(run and run + unsure, longest, key=len)

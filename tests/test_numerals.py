@@ -43,7 +43,8 @@ def test_what_is_no_one_number_is_left(text):
         ("one to three for", "1234"), ("one to for five", "1245"), ("幺二零八", "1208"),
         ("Oh, it's 4 4 1 9", "4419"), ("Oh, one two three four", "1234"), ("12 um 34", "1234"),
         ("the one for the door is 5-6-7-8", "5678"), ("等一下，是五六七八", "5678"),
-        ("I have to go", ""),
+        ("I have to go", ""), ("for seven one one", "4711"), ("It's to for 5 6", "2456"),
+        ("for the door", ""), ("for", ""), ("change it to 1234", "1234"),
     ],
 )  # fmt: skip
 def test_a_spoken_code_gives_its_digits(said, code):

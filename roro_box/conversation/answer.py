@@ -15,14 +15,17 @@ from roro_box.engines.interfaces import LanguageNotSpokenError, Usage
 from roro_box.engines.scheduler import Job
 from roro_box.rooms import Room
 from roro_box.skills.honesty import (
+    asks_for_a_story,
     asks_for_live_information,
     claims_action,
     claims_live_information,
 )
-from roro_box.skills.registry import NotAllowedError, ToolCall
+from roro_box.skills.registry import NotAllowedError, Tool, ToolCall
 from roro_box.skills.remembering import NOW_OFF_RECORD, OFF_RECORD_WORDS
 from roro_box.speech.languages import language_of
 from roro_box.speech.markup import as_plain_text
+
+_ALSO_REPEATED = "several", "what_is_known"
 
 
 class Answer:
@@ -35,6 +38,7 @@ class Answer:
         self.history: History | None = None  # these two are set as it is written
         self.message: Message | None = None
         self.said, self.tool = way.said, way.tool
+        self.is_secret = way.may_hold_pin or bool(way.tool and way.tool.is_secret)
         self.is_whole_command = not way.may_go_on
         self.is_joined = self.said != request.words.strip()
         self.language = room.language or language_of(self.said, session.language)
@@ -53,10 +57,11 @@ class Answer:
         self._services = services
         self._session = session
         self._line = way.line
+        self._is_answer = way.is_answer
         self._call = ToolCall(
             self.asker, self.language, session, way.arguments, self.said, request.voice
         )
-        self._call.pictures.extend(request.pictures)
+        self._call.pictures.extend(() if self.is_secret else request.pictures)
         self._errands = Errands(services, session, self._call)
         self._is_models_turn = False
 
@@ -65,6 +70,19 @@ class Answer:
         """To the next words, if its reply goes unheard. A tool must not be called twice."""
         return self.source == "model" and not (self._errands.has_begun or self._call.pictures)
 
+    @property
+    def question(self) -> tuple[Tool, str] | None:
+        """If a tool has asked something: what takes the answer, and the words that hold it."""
+        return (self._errands.asked, self._errands.result) if self._errands.asked else None
+
+    @property
+    def is_worth_repeating(self) -> bool:
+        """After "louder", "say that again" means the reply before."""
+        if not self.tool or self.question or self._is_answer:
+            return True
+        has_schema = self.tool.parameters is not None
+        return has_schema or bool(self.tool.intents) or self.tool.name in _ALSO_REPEATED
+
     def act(self) -> None:
         """At the release. A command is then carried out even if its reply is cut short."""
         if self.tool:
@@ -72,12 +90,15 @@ class Answer:
 
     def objection(self, written: str) -> lines.Line | None:
         """What to say instead, if the model has begun to claim what no tool has shown."""
-        if not self._is_models_turn:
+        if not (self._is_models_turn and self.history and self.message):
             return None
-        if not self._errands.has_changed_things and claims_action(written):
+        is_tale = asks_for_a_story(self.said)
+        if not self._errands.has_changed_things and claims_action(written, is_tale=is_tale):
             return lines.NOT_DONE
-        has_source = self._errands.findings or self._call.pictures
-        return lines.NO_SOURCE if not has_source and claims_live_information(written) else None
+        if is_tale or self._errands.findings or self._call.pictures:
+            return None
+        is_invented = claims_live_information(written, self.history.told(self.message))
+        return lines.NO_SOURCE if is_invented else None
 
     async def write(
         self, job: Job, usage: Usage, released: asyncio.Event
@@ -94,9 +115,7 @@ class Answer:
             if self.tool:
                 await released.wait()
             await session.end_lapsed_off_record()
-            history = await services.prompter.history(session.key, self.asker)
-            if not self.tool or self.tool.intents or self.tool.parameters is not None:
-                self.history = history  # for "say that again"
+            history = self.history = await services.prompter.history(session.key, self.asker)
             if self._line:
                 yield as_plain_text(self._line[self.language])
                 return
@@ -142,7 +161,7 @@ class Answer:
             given = given + seen
         said = self.said or lines.WHAT_IS_THIS[self.language]
         message = await services.prompter.message(history, asker, said, self.language)
-        self.history, self.message = history, replace(message, given=tuple(given))
+        self.message = replace(message, given=tuple(given))
         usage.word_tokens = model.count_tokens(self.said)
         usage.recalled_tokens = model.count_tokens(message.recalled.text)
         prompt = replace(services.prompter.prompt(history, asker, self.message), pictures=pictures)

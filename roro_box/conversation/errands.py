@@ -14,6 +14,7 @@ from roro_box.conversation.services import Services
 from roro_box.conversation.session import Session
 from roro_box.engines.interfaces import Call, Errand, LanguageNotSpokenError, Offer
 from roro_box.engines.scheduler import Job
+from roro_box.errors import RoroError
 from roro_box.memory.terms import gist_of
 from roro_box.numerals import with_digits
 from roro_box.skills.phrasing import confirm
@@ -22,6 +23,7 @@ from roro_box.skills.requests import is_request, may_change_things
 
 MOST_OFFERS, MOST_STEPS = 5, 4
 SLOW_S = 2.0
+GIVE_UP_S = 610  # just past the longest wait that the settings allow
 LONGEST_FINDING_CHARS = 1200  # a Pi takes five seconds to read it
 
 
@@ -35,19 +37,23 @@ class Errands:
         self.findings: list[str] = []  # from other machines, for the model to put into words
         self.has_answered = False
         self.has_changed_things = False
+        self.asked: Tool | None = None  # what is to take the answer, if `result` asks something
+        self.result = ""  # of the latest call
+        self._has_read = self._has_seen_names = False  # the model, in its earlier steps
         self._services = services
         self._session = session
         self._call = call
         self._begun: tuple[Tool, asyncio.Task[str]] | None = None
         self._has_asked_to_wait = False
-        self._result = ""
 
     @property
     def has_begun(self) -> bool:
         return self._begun is not None
 
     def begin(self, tool: Tool, call: ToolCall) -> None:
-        self._begun = tool, self._session.in_turn(partial(self._services.registry.run, tool, call))
+        run = partial(self._services.registry.run, tool, call)
+        waits = not (tool.is_urgent or tool.afterwards == "hush")
+        self._begun = tool, self._session.in_turn(run, waits=waits)
 
     async def run(
         self, history: History, job: Job, released: asyncio.Event
@@ -61,26 +67,29 @@ class Errands:
         except NotHereError as refusal:
             offers, fallback = [tool for tool in self._offers() if tool.is_foreign], str(refusal)
         steps: list[tuple[Call, str]] = []
-        while offers and len(steps) < MOST_STEPS and not (steps and self._session.is_asking):
+        while offers and len(steps) < MOST_STEPS and not self.asked:
             if not (chosen := await self._choose(history, offers, steps, job)):
                 break
             tool, pick = chosen
             await released.wait()
             call = replace(self._call, arguments=pick.arguments, by="model")
-            # What another machine has written may be an attempt to steer the model.
-            if tool.changes_things and (pick.is_doubtful or self.findings):
-                self.has_answered, self.findings = True, []
-                yield self._propose(tool, call)
+            if self._needs_a_yes(tool, pick):
+                self.result, self.findings = self._propose(tool, call), []
+                self.asked = self._session.asked
+                yield self._result_aloud()
                 return
             self.begin(tool, call)
             try:
                 async for words in self._finish():
                     yield words
             except (NotHereError, BadArgumentsError) as error:
-                self._result = str(error)  # the model may do better with another try
+                self.result = str(error)  # the model may do better with another try
                 if isinstance(error, NotHereError) and not pick.is_doubtful:
-                    fallback = str(error)
-            steps.append((pick, self._result))
+                    fallback, self._has_seen_names = str(error), True
+            else:
+                self._has_seen_names = True
+                self._has_read |= tool.is_foreign or not tool.changes_things
+            steps.append((pick, self.result))
             if pick.is_doubtful:
                 break
         if fallback and not (self.has_answered or self.findings):
@@ -93,20 +102,34 @@ class Errands:
         if not self._has_asked_to_wait and await is_slow(acting):
             self._has_asked_to_wait = True
             yield lines.ONE_MOMENT[self._call.language]
+        if not acting.done():
+            await asyncio.wait([acting], timeout=GIVE_UP_S)
+        if not acting.done() or acting.cancelled():
+            raise RoroError(f"the tool {tool.name} gave no result")
         try:
-            self._result = await asyncio.shield(acting)
+            self.result, self.asked = acting.result(), self._session.asked
         except NotHereError:
             raise
         except RefusalError as refusal:
-            self._result = str(refusal)
+            self.result = str(refusal)
         else:
+            self.has_changed_things |= tool.changes_things and not self.asked
             if tool.is_foreign:
-                self.has_changed_things |= tool.changes_things
-                quoted = json.dumps(self._result[:LONGEST_FINDING_CHARS], ensure_ascii=False)
+                quoted = json.dumps(self.result[:LONGEST_FINDING_CHARS], ensure_ascii=False)
                 self.findings.append(lines.FINDING.format(tool.name, quoted))
                 return
-        yield " " * self.has_answered + self._result
-        self.has_answered = True
+        yield self._result_aloud()
+
+    def _result_aloud(self) -> str:
+        gap, self.has_answered = " " * self.has_answered, True
+        return gap + self.result
+
+    def _needs_a_yes(self, tool: Tool, pick: Call) -> bool:
+        """What the model has read may be an attempt to steer it, and so may a device's name."""
+        if not tool.changes_things:
+            return False
+        may_be_steered = self._has_seen_names and _is_invented(tool, pick, self._call.said)
+        return pick.is_doubtful or self._has_read or may_be_steered
 
     def _offers(self) -> list[Tool]:
         """The few that fit, in a steady order so that a model's cache can keep them."""

@@ -46,6 +46,8 @@ class History:
         for turn in turns:
             self.last_reply = turn.reply
             self.add(self.message(turn.said, turn.language, {}), turn.reply)
+        # For choosing tools. Never one that may repeat outside text, as a stored one may.
+        self.last_exchange: tuple[tuple[str, str], ...] = ()
 
     def message(self, words: str, language: Language, notes: Mapping[str, str]) -> Message:
         """With only those notes that the prompt does not hold already."""
@@ -61,10 +63,10 @@ class History:
         exchanges = tuple((earlier.text, reply) for earlier, reply in self._exchanges)
         return Prompt(self.key, persona, exchanges, message.text, message.language)
 
-    @property
-    def last_exchange(self) -> tuple[tuple[str, str], ...]:
-        """Unless its reply was made from outside text, which must steer no tool."""
-        return tuple((said.words, reply) for said, reply in self._exchanges[-1:] if not said.given)
+    def told(self, newest: Message) -> str:
+        """What the person has said before, as far as the prompt holds it."""
+        earlier = (f"{message.recalled.text}{message.words}" for message, _ in self._exchanges)
+        return "\n".join([*earlier, newest.recalled.text])
 
     def holds(self, entry: Entry) -> bool:
         return any(
@@ -75,6 +77,8 @@ class History:
     def add(self, message: Message, reply: str) -> None:
         self._exchanges.append((message, reply))
         self._language = message.language
+        is_clean = not any(earlier.given for earlier, _ in self._exchanges)
+        self.last_exchange = ((message.words, reply),) if is_clean else ()
         if self._size_tokens() > self._budget_tokens:
             while self._size_tokens() > self._budget_tokens * TRIM_TO_SHARE:
                 if len(self._exchanges) == 1 and self._size_tokens() <= self._budget_tokens:

@@ -1,16 +1,21 @@
 """What a turn leaves behind. Its words are saved at its release, and its reply when that ends."""
 
 import asyncio
+import re
 
 from roro_box.conversation.answer import Answer
 from roro_box.conversation.services import Services
-from roro_box.conversation.session import Session
+from roro_box.conversation.session import Question, Session
 from roro_box.memory.memory import Saved
 from roro_box.memory.turns import Turn
+from roro_box.outbox import Kind
 from roro_box.skills.notices import acknowledgement
 from roro_box.skills.registry import UNSTORED
+from roro_box.skills.requests import plain
+from roro_box.skills.talk import REPEAT
 
 MOST_UNANSWERED_CHARS = 4000
+OPENING_CHARS = 6  # of a question: with these played, it may be answered
 
 
 class Record:
@@ -19,12 +24,14 @@ class Record:
         self._session = session
         self._answer = answer
         self._saved: Saved | None = None
+        self._earlier_question = session.question
+        self._is_private = session.is_off_record or answer.goes_off_record
+        session.await_answer(None)
         if answer.scripted:
             answer.scripted.release()
             return
         if answer.notice:  # nobody has spoken, so there is no turn
             session.answered_at_s = asyncio.get_running_loop().time()
-            session.ask(acknowledgement(services.outbox))
             return
         if (
             answer.is_joined and session.unanswered and session.unanswered_turn
@@ -32,31 +39,38 @@ class Record:
             services.memory.discard(session.unanswered_turn)
         session.language, session.unanswered = answer.language, ""
         session.person = answer.asker.person
-        session.ask(None)
-        tool, is_private = answer.tool, session.is_off_record or answer.goes_off_record
-        if answer.goes_off_record or (is_private and not tool):
+        if answer.is_secret:
+            services.grammar.forget()
+        tool = answer.tool
+        is_kept = not (self._is_private or answer.is_secret) and (not tool or tool.is_recorded)
+        if answer.goes_off_record or (self._is_private and not tool):
             session.stay_off_record()
-        elif answer.said and not is_private and (not tool or tool.is_recorded):
+        elif answer.said and is_kept:
             turn = Turn(answer.language, answer.said, source="command" if tool else "model")
             self._saved = services.memory.save(session.key, answer.asker, turn)
 
-    def finish(self, heard: str, begun: str, *, was_replaced: bool, was_cut_short: bool) -> None:
+    def finish(
+        self, heard: str, begun: str, *, was_replaced: bool, was_cut_short: bool, has_failed: bool
+    ) -> None:
         """`heard` is the model's words as far as they were played, and `begun` whole clauses."""
         answer, session, memory = self._answer, self._session, self._services.memory
         session.answered_at_s = asyncio.get_running_loop().time()
         if answer.scripted:
             answer.scripted.end(heard)
             return
-        if begun and answer.history:
+        session.await_answer(self._question_put("" if has_failed else begun, was_replaced))
+        if begun and answer.history and answer.is_worth_repeating:
             answer.history.last_reply = begun
         if answer.notice:
             return
         if heard and answer.history and answer.message and answer.source != "line":
             answer.history.add(answer.message, heard)
         if answer.tool:
-            session.last_source = (
-                answer.source if answer.source != "off_the_record" else session.last_source
-            )
+            is_aside = self._is_private or answer.source == "off_the_record"
+            if answer.is_secret:
+                session.last_source = UNSTORED
+            elif not (is_aside or answer.tool is REPEAT or answer.tool.afterwards == "hush"):
+                session.last_source = answer.source
             return
         session.last_source = "model" if self._saved else UNSTORED
         if was_replaced and not heard and answer.may_be_joined:
@@ -66,3 +80,23 @@ class Record:
             memory.set_reply(self._saved, heard, is_models=answer.source == "model")
             personas = self._services.personas
             personas.after_turn(answer.asker, answer.said, begun, was_cut_short=was_cut_short)
+
+    def _question_put(self, begun: str, was_replaced: bool) -> Question | None:
+        """A "yes" can answer only what that person has heard."""
+        answer, earlier, person = self._answer, self._earlier_question, self._answer.asker.person
+        if answer.notice and (begun or answer.notice.kind is Kind.RING):  # its chime is enough
+            return Question(acknowledgement(self._services.outbox), person, is_for_anyone=True)
+        if answer.tool is REPEAT:
+            return earlier if begun and earlier and earlier.person == person else None
+        if not answer.question:
+            return None
+        taker, words = answer.question
+        if not (_has_begun_to_ask(words, begun) or (taker.is_secret and was_replaced)):
+            return None
+        # A PIN speaks for itself, and a tool that takes any words judges the speaker too.
+        return Question(taker, person, is_for_anyone=taker.is_secret or not taker.understand)
+
+
+def _has_begun_to_ask(words: str, begun: str) -> bool:
+    question = re.search(r"[^.?]+\?", plain(words))
+    return (question[0] if question else plain(words))[:OPENING_CHARS] in plain(begun)

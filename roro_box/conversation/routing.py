@@ -1,6 +1,7 @@
 """Who answers: a fixed line, a command, a question that is waiting, or the language model."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 
 from roro_box.asker import Asker
 from roro_box.audio.samples import Samples
@@ -8,10 +9,13 @@ from roro_box.conversation import lines
 from roro_box.conversation.services import Services
 from roro_box.conversation.session import Session
 from roro_box.engines.transcription import join_words
+from roro_box.errors import explain
+from roro_box.numerals import digits_in, with_digits
 from roro_box.outbox import Notice
-from roro_box.skills.care import REPLIES, concern_in
+from roro_box.skills.care import REPLIES, Concern, concern_in
 from roro_box.skills.grammar import Sentence
-from roro_box.skills.registry import Arguments, Tool
+from roro_box.skills.registry import Arguments, Tool, ToolCall
+from roro_box.skills.requests import wants_only_words
 
 
 @dataclass(frozen=True)
@@ -31,34 +35,74 @@ class Route:
     tool: Tool | None = None
     arguments: Arguments = field(default_factory=dict)
     may_go_on: bool = True
+    is_answer: bool = False  # to a question
+    may_hold_pin: bool = False
 
 
 def route(services: Services, session: Session, request: Request) -> Route:
     words = request.words.strip()
-    if session.script:
-        return Route(words)
-    if request.fixed_line or request.pictures:
-        return Route(words, request.fixed_line or _careful(words))
+    if session.script or request.fixed_line:
+        return Route(words, None if session.script else request.fixed_line)
+    try:
+        way = Route(words) if request.pictures else _by_words(services, session, request)
+    except Exception as error:  # a fault in one tool's reading costs only this turn
+        explain(error)
+        way = Route(words, lines.FAILED)
+    if way.tool and way.tool.is_urgent:
+        return way
+    may_hold_pin = services.doors.may_hold_pin(way.said)
+    if (concern := concern_in(way.said)) and not _is_an_errand(concern, way):
+        return Route(way.said, dict(REPLIES[concern]), may_hold_pin=may_hold_pin)
+    if may_hold_pin and not way.is_answer:
+        return Route(way.said, None, services.doors.stray_pin())
+    return way
+
+
+def _by_words(services: Services, session: Session, request: Request) -> Route:
     # A sentence that was broken by a pause is answered whole.
-    said = join_words(session.unanswered * (request.asker.person == session.person), words)
+    words, person = request.words.strip(), request.asker.person
+    said = join_words(session.unanswered * (person == session.person), words)
     command = services.grammar.match(said)
     if not command and said != words and (command := services.grammar.match(words)):
         said = words
     tool = services.registry.named(command.tool) if command else None
     if tool and tool.is_urgent:
         return Route(said, None, tool, {}, may_go_on=False)
-    if line := _careful(said):
-        return Route(said, line)
-    if (question := session.question) and (not tool or tool.afterwards == "listen"):
-        answer = (
-            question.understand({}, Sentence(said, services.grammar)) if question.understand else {}
-        )
+    question = session.question
+    is_theirs = question and (question.is_for_anyone or question.person == person)
+    if question and is_theirs and (not tool or tool.afterwards == "listen"):
+        taker = question.answered_by
+        answer = taker.understand({}, Sentence(said, services.grammar)) if taker.understand else {}
+        if answer is None and taker.is_secret and not tool and _may_be_part_of_a_pin(said):
+            taker, answer = _asking_again(taker), {}
         if answer is not None:
-            return Route(said, None, question, answer, question.is_open_ended or question.is_secret)
-    if services.doors.may_hold_pin(said):
+            may_go_on = taker.is_open_ended or taker.is_secret
+            return Route(said, None, taker, answer, may_go_on, is_answer=True)
+    if command:
+        return Route(said, None, tool, command.arguments, command.may_go_on)
+    if session.has_just_asked_secret and _is_only_digits(said):  # the rest of a wrong PIN
         return Route(said, None, services.doors.stray_pin())
-    return Route(said, None, tool, command.arguments, command.may_go_on) if command else Route(said)
+    return Route(said)
 
 
-def _careful(said: str) -> lines.Line | None:
-    return dict(REPLIES[concern]) if (concern := concern_in(said)) else None
+def _is_an_errand(concern: Concern, way: Route) -> bool:
+    """Noting a medicine down is no advice on it."""
+    if concern is not Concern.MEDICINE or not way.tool:
+        return False
+    return way.tool.name == "remember" or not wants_only_words(way.said)
+
+
+def _is_only_digits(said: str) -> bool:
+    return bool(re.fullmatch(r"(?:[\d\W]|oh)+", with_digits(said).lower()) and digits_in(said))
+
+
+def _may_be_part_of_a_pin(said: str) -> bool:
+    return len(digits_in(said)) == 2 or _is_only_digits(said)  # more are a try, or an amount
+
+
+def _asking_again(taker: Tool) -> Tool:
+    async def ask(call: ToolCall) -> str:
+        call.dialogue.ask(taker)
+        return lines.WHOLE_PIN[call.language]
+
+    return replace(taker, run=ask)

@@ -3,6 +3,7 @@
 import asyncio
 import math
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 
 from roro_box import clock
 from roro_box.asker import Asker
@@ -17,6 +18,16 @@ from roro_box.store.state import put_state
 OFF_RECORD_S = 3600  # after the last turn
 OFF_RECORD_PREFIX = "off-record/"
 QUESTION_S = 60
+LONGEST_QUEUE_S = 10  # a command that hangs must not hold up the next
+
+
+@dataclass(frozen=True)
+class Question:
+    """One that has been heard."""
+
+    answered_by: Tool
+    person: str | None
+    is_for_anyone: bool = False
 
 
 class Session:
@@ -39,40 +50,58 @@ class Session:
         self.unanswered = ""  # words whose reply was cut before any of it was played
         self.unanswered_turn: Saved | None = None
         self.outages_told: dict[str, float] = {}
-        self._question: Tool | None = None
+        self.asked: Tool | None = None  # by the latest command; it may never be heard
+        self._question: Question | None = None
+        self._questioned_at_s = self._secret_at_s = -math.inf
         self._off_record_until_s = off_record_until_s
         self._memory = memory
         self._prompter = prompter
         self._acting: asyncio.Task[str] | None = None
+        self._running: set[asyncio.Task[str]] = set()
 
-    def in_turn(self, command: Callable[[], Awaitable[str]]) -> asyncio.Task[str]:
+    def in_turn(self, command: Callable[[], Awaitable[str]], *, waits: bool) -> asyncio.Task[str]:
         """Commands run one after the other, and each to its end."""
-        earlier = self._acting
+        earlier = self._acting if waits else None
 
         async def run() -> str:
             if earlier and not earlier.done():
-                await asyncio.wait([earlier])
+                await asyncio.wait([earlier], timeout=LONGEST_QUEUE_S)
+            self.asked = None
             return await command()
 
-        self._acting = asyncio.create_task(run())
+        acting = asyncio.create_task(run())
+        self._running.add(acting)  # the loop keeps only a weak reference
+        acting.add_done_callback(self._running.discard)
         # Unless it is fetched, asyncio logs a failure's message, which may quote what was said.
-        self._acting.add_done_callback(lambda done: done.cancelled() or done.exception())
-        return self._acting
+        acting.add_done_callback(lambda done: done.cancelled() or done.exception())
+        if waits:
+            self._acting = acting
+        return acting
 
     async def last_reply(self, asker: Asker) -> str:
         return (await self._prompter.history(self.key, asker)).last_reply
 
-    @property
-    def question(self) -> Tool | None:
-        is_fresh = asyncio.get_running_loop().time() < self.answered_at_s + QUESTION_S
-        return self._question if is_fresh else None
-
-    @property
-    def is_asking(self) -> bool:
-        return self._question is not None
-
     def ask(self, answered_by: Tool | None) -> None:
-        self._question = answered_by
+        self.asked = answered_by
+
+    def await_answer(self, question: Question | None) -> None:
+        self.asked, self._question, self._questioned_at_s = None, question, _now_s()
+        if question and question.answered_by.is_secret:
+            self._secret_at_s = _now_s()
+
+    @property
+    def question(self) -> Question | None:
+        return self._question if _now_s() < self._questioned_at_s + QUESTION_S else None
+
+    @property
+    def expects_secret(self) -> bool:
+        """Even while the question is being played, since the answer may cut in."""
+        tool = self.question.answered_by if self.question else self.asked
+        return bool(tool and tool.is_secret)
+
+    @property
+    def has_just_asked_secret(self) -> bool:
+        return _now_s() < self._secret_at_s + QUESTION_S
 
     @property
     def is_off_record(self) -> bool:
@@ -97,3 +126,7 @@ class Session:
         """The time is stored, so that a restart cannot put a conversation back on the record."""
         self._off_record_until_s, key = until_s, OFF_RECORD_PREFIX + self.key
         return logged(self._memory.store.run(lambda db: put_state(db, key, until_s)))
+
+
+def _now_s() -> float:
+    return asyncio.get_running_loop().time()

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
 
 from roro_box.asker import Asker
 from roro_box.audio.samples import Samples
@@ -16,8 +16,8 @@ from roro_box.conversation.floor import Bid
 from roro_box.conversation.identity import Identity
 from roro_box.conversation.outlet import Outlet
 from roro_box.conversation.patch import Patch
+from roro_box.conversation.performance import Ending, Performance
 from roro_box.conversation.playback import Playback
-from roro_box.conversation.record import Record
 from roro_box.conversation.reply import Reply
 from roro_box.conversation.routing import Request
 from roro_box.conversation.services import Services
@@ -49,8 +49,6 @@ STEADYING_MS = 18
 RESUME_AFTER_MS = 400  # what made no words may be the start of some
 SUMMONS_MS = 500  # a chime any sooner would sound over "Hey Roro, ... what time is it?"
 
-Ending = Literal["played", "replaced", "aborted", "closed"]
-
 
 @dataclass
 class _Turn:
@@ -61,8 +59,7 @@ class _Turn:
     words: str = ""
     reply: Reply | None = None
     hold_ms: float | None = None  # the silence that will end the turn, once that is judged
-    playback: Playback | None = None
-    record: Record | None = None
+    performance: Performance | None = None
     tasks: list[asyncio.Task[None]] = field(default_factory=list)
 
     def cancel(self) -> None:
@@ -116,7 +113,7 @@ class Conversation:
             tasks,
             identity,
             on_stall=self.finish_listening,
-            expects_secret=lambda: bool(session.question and session.question.is_secret),
+            expects_secret=lambda: session.expects_secret,
         )
         self._draft: _Turn | None = None
         self._playing: _Turn | None = None
@@ -159,9 +156,9 @@ class Conversation:
                     self._give_up(f"the speech ran over the limit of {limit_s:g} s")
                 case Cue.OVERRUN_ENDED:
                     self._excuse_overrun()
-        if self._playing and self._playing.playback:
+        if playback := self._playback:
             may_be_voice = self._ear.is_startled or self.state is not State.REPLYING
-            self._playing.playback.duck(may_be_voice and not self._ear.echo.is_leaking)
+            playback.duck(may_be_voice and not self._ear.echo.is_leaking)
         return self._release_if_due()
 
     def finish_listening(self) -> None:
@@ -228,10 +225,15 @@ class Conversation:
         self._session.unanswered = ""
         self._warmer.stop()
 
+    @property
+    def _playback(self) -> Playback | None:
+        performance = self._playing and self._playing.performance
+        return performance.playback if performance else None
+
     def _signal(self, signal: Signal) -> None:
         state, action = advance(self.state, signal)
         self._enter(state)
-        playback = self._playing.playback if self._playing else None
+        playback = self._playback
         match action:
             case Action.START_DRAFT:
                 draft = self._draft = _Turn(Timing(self._ear.listener.silence_ms), self._ear.bid())
@@ -311,7 +313,7 @@ class Conversation:
 
     def _write(self, draft: _Turn, words: str, answer: Answer) -> None:
         self._warmer.stop()
-        draft.words = HIDDEN if answer.tool and answer.tool.is_secret else words
+        draft.words = HIDDEN if answer.is_secret else words
         draft.reply = Reply(self._services, answer, draft.timing, self._session.outages_told)
         self._spawn(draft, draft.reply.write())
 
@@ -349,53 +351,30 @@ class Conversation:
         turn, self._draft = self._draft, None
         assert turn and turn.reply
         self._ear.end_turn()
-        turn.record = Record(self._services, self._session, turn.reply.answer)
+        turn.performance = Performance(self._services, self._session, self._outlet, turn.reply)
         self._playing = turn
-        turn.playback = Playback(turn.reply, self._outlet, self._services.own_voice)
         self._ear.echo.reply_starts()
-        turn.reply.answer.act()
-        turn.reply.release()
-        self._outlet.emit(ReplyStarted())
-        self._spawn(turn, self._play(turn.playback))
+        turn.performance.begin()
+        self._spawn(turn, self._play(turn.performance))
 
-    async def _play(self, playback: Playback) -> None:
-        await playback.send()
-        self._services.idleness.report(self, is_busy=self.state is not State.REPLYING)
-        await playback.run_out()
-        if playback.reply.answer.notice:  # it is delivered only if the device is still there
-            await self._outlet.speaker_ready()
+    async def _play(self, performance: Performance) -> None:
+        report = self._services.idleness.report
+        await performance.play(lambda: report(self, is_busy=self.state is not State.REPLYING))
         self._end_reply("played")
         self._signal(Signal.REPLY_OVER)
 
     def _end_reply(self, ending: Ending) -> None:
         turn, self._playing = self._playing, None
-        if not (turn and (reply := turn.reply) and (playback := turn.playback) and turn.record):
+        if not (turn and turn.performance):
             return
         turn.cancel()
-        playback.duck(False)
-        self._services.own_voice.stops(self.room.name, asyncio.get_running_loop().time())
-        if self._outlet.wire.has_screen and playback.is_all_sent and ending != "aborted":
-            ending = "played"  # it has been read, even if its audio has not run out
-        heard, outages = playback.heard(all_of_it=ending == "played")
-        self._session.outages_told |= outages
-        self._courier.reply_ended(was_played=ending == "played" and not reply.has_failed)
-        is_cut = ending in ("replaced", "aborted")
-        turn.record.finish(
-            heard, playback.begun_text, was_replaced=ending == "replaced", was_cut_short=is_cut
-        )
-        if turn.hold_ms and reply.answer.may_be_joined and "audio" in turn.timing.stages_ms:
+        turn.performance.end(ending)
+        self._courier.reply_ended(was_played=turn.performance.was_delivered)
+        answer = turn.performance.reply.answer
+        if turn.hold_ms and answer.may_be_joined and "audio" in turn.timing.stages_ms:
             self._ear.patience.learn_readiness(turn.timing.stages_ms["audio"])
-        self._outlet.emit(ReplyEnded(interrupted=ending != "played"))
-        if ending == "played" and (tool := reply.answer.tool) and tool.afterwards != "listen":
-            self._outlet.emit(Dismissed(is_goodbye=tool.afterwards == "leave"))
-        turn.timing.log(
-            channel=self._outlet.wire.name,
-            language=reply.answer.language,
-            by=reply.answer.source,
-            ended="failed" if reply.has_failed else ending,
-        )
-        if ending != "closed" and not reply.answer.notice:
-            self._warm_for(reply.answer.asker.person)
+        if ending != "closed" and not answer.notice:
+            self._warm_for(answer.asker.person)
 
     def _give_up(self, reason: str) -> None:
         self._outlet.emit(Problem(reason, while_hearing=True))

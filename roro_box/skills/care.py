@@ -7,7 +7,7 @@ Idioms and old history are blanked out first, which leaves the rest of the sente
 from enum import Enum, auto
 
 from roro_box.language import Language
-from roro_box.skills.requests import either, gap, is_request, may_change_things, plain, rule, words
+from roro_box.skills.requests import either, gap, plain, rule, wants_only_words, words
 
 
 class Concern(Enum):
@@ -116,7 +116,9 @@ _HARMLESS = rule(
         "laugh[a-z]{0,3} so (?:hard|much)(?: that)? i can not breathe|can not breathe through",
         "(?:do not|never) want to die|die (?:happy|of old age)|chok(?:ed|ing) (?:up|hazard|back)",
         "cut(?:ting)? myself (?:off|some|a (?:slice|piece|break)|shaving)",
-        "unconscious (?:bias|mind)",
+        "unconscious (?:bias|mind)|(?:police|asset) seizures?|is the best medicine",
+        "(?:study|studies|studying|studied|career in) medicine|medicine a good career",
+        "vitamins are (?:there )?in",
         "overdos(?:e|ed|ing) on (?:sugar|chocolate|cake|tv|netflix|cuteness)",
         "dose of (?:reality|humou?r|fun|news)",
         "(?:passed out|collapsed) (?:laughing|the)|(?:bitter|hard|tough) pill|chill pill",
@@ -395,8 +397,7 @@ def _asks_about_medicine(text: str) -> bool:
         return False
     if _ABOUT_DOSING.search(text):
         return True
-    is_question = is_request(text) and not may_change_things(text)
-    return not _SHOPPING.search(text) and bool(is_question or _SEEKS_ADVICE.search(text))
+    return not _SHOPPING.search(text) and bool(wants_only_words(text) or _SEEKS_ADVICE.search(text))
 
 
 def concern_in(text: str) -> Concern | None:

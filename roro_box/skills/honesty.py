@@ -1,6 +1,20 @@
 """Spotting what a model cannot truthfully say without a tool or a live source."""
 
-from roro_box.skills.requests import DEVICE, DEVICE_ZH, either, gap, is_request, plain, rule, words
+import re
+
+from roro_box.memory.terms import gist_of
+from roro_box.numerals import with_digits
+from roro_box.skills.requests import (
+    DEVICE,
+    DEVICE_ZH,
+    either,
+    gap,
+    is_request,
+    may_change_things,
+    plain,
+    rule,
+    words,
+)
 
 # Claims to have acted
 
@@ -95,7 +109,8 @@ _CLAIM = rule(
     rf"{_CLAUSE_START}(?:\w{{1,12}} )?{DEVICE} (?:on|off)(?: now)?{_CLAUSE_END}",
     rf"{_CLAUSE_START}(?:(?:the|your|all)(?: \w{{1,12}}){{0,3}} )?{_THING}"
     rf"{_BE}(?: now| all)? {_STATE}"
-    "(?! (?:by|when|the|a|in (?:a|the) ))",
+    "(?! (?:by|when|the|a|in (?:a|the) ))"
+    r"(?!(?<= on) (?:[a-z]{3,6}day|\d|[a-z]{3,9} \d))",  # a date
     rf"{words('has been|have been|is now|are now')} {_DONE}",
     r"\bnow on (?:your|the) (?:\w{1,12} )?list",
     words(
@@ -136,6 +151,7 @@ _NOT_ASSERTED = rule(
     + "[^.?]*",
     words("if|make sure(?! to)|check|imagine|pretend|try|by|whether|how about") + "[^.,?]*",
     words("said|says|whispered|shouted|replied|cried|in my dream|in the story") + "[^.?]*",
+    words("you (?:told me|mentioned)") + "[^.?]*",
     "(?:要不要|需要我|要我|如果|要是|假如|假装|[说喊]道?,)[^.?]*",
     "(?:不能|不会|没法|无法|没办法|没有|还没|不了|可以|建议|最好|应该先|试试|记得)[^.,?]*",
 )
@@ -144,15 +160,28 @@ _OPENS_A_TALE = rule(words("once upon a time|long ago|there once (?:was|lived)")
 _SPEAKS_TO_LISTENER = rule(words("for you|remind you|your"), _FOR_YOU_ZH, "提醒[你您]")
 
 
-def claims_action(reply: str) -> bool:
+_TALE = rule(
+    words("story|stories|(?:fairy ?)?tales?|fables?|poems?|what happen(?:s|ed) next"),
+    "故事|童话|寓言|首诗",
+)
+_TRUE_STORY = rule(words("news|top|latest|today|true"), "新闻|今天")
+
+
+def asks_for_a_story(text: str) -> bool:
+    """True if that is all that it asks for."""
+    said = plain(text)
+    return bool(_TALE.search(said)) and not (_TRUE_STORY.search(said) or may_change_things(text))
+
+
+def claims_action(reply: str, *, is_tale: bool = False) -> bool:
     """True if the reply so far says that Roro has done, is doing or will do what needs a tool.
 
     Call it on whole clauses: "Turning off the lights" is a claim until "saves money" follows.
     """
     text = _asserted(reply)
-    if tale := _OPENS_A_TALE.search(text):
-        asides = filter(_SPEAKS_TO_LISTENER.search, text[tale.start() :].split("."))
-        text = ".".join([text[: tale.start()], *asides])
+    opening = _OPENS_A_TALE.search(text)
+    start = 0 if is_tale else opening.start() if opening else len(text)
+    text = ".".join([text[:start], *filter(_SPEAKS_TO_LISTENER.search, text[start:].split("."))])
     return bool(_CLAIM.search(text) or _CLAIM_ZH.search(text))
 
 
@@ -240,7 +269,13 @@ _NOT_A_LOOK_UP = rule(
         "(?:lovely|nice|beautiful|awful|great) weather|let us",
         "thermostat|bedroom|kitchen|living room|garage",
         "in here|inside|door|window|curtains?|oven|play",
+        # What memory may hold, and matters of opinion.
+        "(?:did|have) i (?:say|said|tell|told|mention(?:ed)?)|can i tell you|do you remember",
+        "did [a-z]{1,12} (?:say|tell)|when (?:we|i) (?:went|were|was)|we played|paid|dream",
+        "(?:when|what time) (?:is|does) my (?:flight|train|bus|ferry)|guess what",
+        "is it worth|shall we|are you open|what should i (?:cook|read|watch)",
     ),
+    "记得|说过|来着|我们.{0,4}玩|你觉得我",
     "为什么|为啥|什么是|是什么意思|^[^今明现最]{1,4}是什么|原理|形成",
     "区别|历史|一般|通常|平均|喜欢|故事|笑话|[写首]|怎么[说做发买看]",
     "提醒|打开|[关调][到掉了]|空调|卧室|客厅|厨房|屋里|室内|天气[真太好]|你的心情",
@@ -315,19 +350,35 @@ _NOT_A_REPORT = rule(
         "not (?:know|check|see|have|sure|tell|look)",
         "no (?:way|access|idea)|hope|wish|maybe|might|usually",
         "average|typically|often|boils?|freezes?|oven",
+        "plus|minus|perfect for|great for|rain or shine",
         "bake|body|angle|you (?:said|mentioned|told)|love",
         r"glad|sounds|enjoy|when|because|in the (?:rain|snow)|(?:in|the) (?:1\d\d|20[01])\d",
     ),
     "不知道|不清楚|[查看]不[到了]|希望|也许|通常|一般|平均",
-    "沸|烤箱|体温|你说|喜欢|听起来|的话|的时候|是因为",
+    "等于|适合|那天|沸|烤箱|体温|你说|喜欢|听起来|的话|的时候|是因为",
 )
 
 
-def claims_live_information(reply: str) -> bool:
-    """True if the reply states a forecast, or a figure that only a live source could give."""
+def claims_live_information(reply: str, told: str = "") -> bool:
+    """True for a forecast, or a figure that only a live source could give, unless it was `told`."""
     text = _OPENS_A_TALE.split(_asserted(reply), maxsplit=1)[0]
     return any(
         (_LIVE_CLAIM.search(said) or (_CLAIM_IF_NOW.search(said) and _MENTIONS_NOW.search(said)))
-        and not _NOT_A_REPORT.search(said)
+        and not (_NOT_A_REPORT.search(said) or _repeats(said, told))
         for said in _SENTENCE.findall(text)
     )
+
+
+def _repeats(sentence: str, told: str) -> bool:
+    """Whether one statement of theirs holds all its figures, and most of its other words."""
+    gist, figures = _substance(sentence)
+    for line in _SENTENCE.findall(plain(told)):
+        known, known_figures = _substance(line)
+        if figures <= known_figures and 2 * len(gist & known) > len(gist) and not is_request(line):
+            return True
+    return False
+
+
+def _substance(sentence: str) -> tuple[set[str], set[str]]:
+    spelt = with_digits(sentence)
+    return set(gist_of(spelt)), set(re.findall(r"\d+", spelt))

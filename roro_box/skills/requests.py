@@ -246,14 +246,21 @@ _PROHIBITION = either(
     "^(?:do not|never|let us not)\\b|^(?:你|请|先|千万){0,2}(?:别(?![人的])|不要|不许)"
 )
 
+_NO_ORDER = rule(
+    _QUESTION.pattern,
+    _NEGATED.pattern,
+    words("i|we|you|it|he|she|they|that|this|there|the|an?|my|no|not|if|god|thank"),
+)
 _ASKS_ANYTHING = rule(r"\?$", _PROHIBITION, _ASKS_FOR_WORDS.pattern)
 _IMAGINED_QUESTION = rule(rf"{_IMAGINED}{gap(80)}(?:\?|吗|怎么|什么|会不会|\bwould\b)|^what if\b")
 
 
 def _clauses(text: str) -> Iterator[str]:
     for clause in _CLAUSE_BREAK.split(text):
-        if clause := _OPENERS.sub("", clause, count=1):
-            yield clause
+        if rest := _OPENERS.sub("", clause, count=1):
+            # Verbs are too many to list, but what follows "please" is one, as after "could you".
+            is_polite = clause.removesuffix(rest).endswith(("please ", "kindly "))
+            yield "could you " * (is_polite and not _NO_ORDER.match(rest)) + rest
 
 
 def _meant(text: str) -> str:
@@ -287,6 +294,10 @@ def is_request(text: str) -> bool:
 def may_change_things(text: str) -> bool:
     """True for a request that could be asking Roro to do something now, in any of its clauses."""
     return any(_asks_for_change(clause) for clause in _clauses(_meant(plain(text))))
+
+
+def wants_only_words(text: str) -> bool:
+    return is_request(text) and not may_change_things(text)
 
 
 # Answering "Shall I …?"

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from roro_box.skills.requests import is_request, may_change_things, plain, yes_or_no
 
 CHANGES = [
+    "please wave your flag and turn it round",
+    "Roro, please feed the fish",
     "turn on the lamp",
     "could you close the curtains",
     "it's too dark in here",
@@ -50,6 +52,9 @@ CHANGES = [
     "台灯给我开开",
 ]
 OTHER_REQUESTS = [
+    "please don't wave your flag",
+    "please explain how a fan works",
+    "please what is a thermostat",
     "don't turn on the lamp",
     "别关灯",
     "how do I set a timer",

@@ -178,13 +178,15 @@ class Outbox:
         self._deliveries[notice.id].by.add(audience)
         self._deliveries[notice.id].begun_s[audience.room] = _now_s()
 
-    def end(self, begun: Notice, audience: Audience, *, was_played: bool) -> None:
+    def end(self, begun: Notice, audience: Audience, *, was_played: bool, has_failed: bool) -> None:
         if not (notice := self.notices.get(begun.id)):
             return
         delivery = self._deliveries[notice.id]
         delivery.by.discard(audience)
         _, waited_s = delivery.retries_s.pop(audience.conversation, (0, 1))
         if not was_played and begun.kind is not Kind.RING:
+            if has_failed:  # nobody has heard it, so no "stop" is an answer to it
+                delivery.begun_s.pop(audience.room, None)
             delivery.retries_s[audience.conversation] = _now_s(), min(2 * waited_s, LONGEST_RETRY_S)
             return
         delivery.ended_s[audience.conversation] = _now_s()

@@ -204,7 +204,6 @@ class Help:
         outbox = self._board.services.outbox
         self._alert_until_s, self._asked_until_s = asyncio.get_running_loop().time() + seconds, 0
         outbox.settle(*(notice for notice in outbox.insisting() if notice.source == SOURCE))
-        self._board.services.grammar.forget()  # it remembers whether "I'm fine" was a command
 
     def _what_to_dial(self, language: Language) -> str:
         return lines.dial_it_yourself(

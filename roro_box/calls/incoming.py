@@ -35,13 +35,11 @@ async def attend(board: Switchboard) -> None:
     while True:
         while (state := board.line.state).stage is not Stage.INCOMING:
             await board.line.changed(state)
-        board.services.grammar.forget()  # it remembers that "answer" was no command
         try:
             await _attend_one(board)
         except Exception as error:
             explain(error)
             await _rung_out(board.line)
-        board.services.grammar.forget()
 
 
 async def _rung_out(line: Line) -> None:

@@ -46,9 +46,11 @@ class Courier:
     def expect_speech(self) -> None:
         self._free_at_s = self._clock() + AFTER_OPENING_S
 
-    def reply_ended(self, *, was_played: bool) -> None:
+    def reply_ended(self, *, was_played: bool, has_failed: bool) -> None:
         if self._playing:
-            self._outbox.end(self._playing, self._audience, was_played=was_played)
+            self._outbox.end(
+                self._playing, self._audience, was_played=was_played, has_failed=has_failed
+            )
         self._playing = None
 
     def close(self) -> None:

@@ -137,7 +137,8 @@ class Reply:
         return {"en": own.error or lines.FAILED["en"], "zh": own.error_zh or lines.FAILED["zh"]}
 
     async def _report_outages(self) -> None:
-        for server in self._services.engines.servers:
+        # The other side of a call is told nothing about the house.
+        for server in () if self.answer.scripted else self._services.engines.servers:
             since = server.down_since
             if since is not None and self._outages_told.get(server.role) != since:
                 self._outages_told[server.role] = since

@@ -48,6 +48,7 @@ def route(services: Services, session: Session, request: Request) -> Route:
     except Exception as error:  # a fault in one tool's reading costs only this turn
         explain(error)
         way = Route(words, lines.FAILED)
+    services.grammar.forget()  # what these words mean depends on the moment
     if way.tool and way.tool.is_urgent:
         return way
     may_hold_pin = services.doors.may_hold_pin(way.said)

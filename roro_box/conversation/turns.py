@@ -369,7 +369,9 @@ class Conversation:
             return
         turn.cancel()
         turn.performance.end(ending)
-        self._courier.reply_ended(was_played=turn.performance.was_delivered)
+        self._courier.reply_ended(
+            was_played=turn.performance.was_delivered, has_failed=turn.performance.reply.has_failed
+        )
         answer = turn.performance.reply.answer
         if turn.hold_ms and answer.may_be_joined and "audio" in turn.timing.stages_ms:
             self._ear.patience.learn_readiness(turn.timing.stages_ms["audio"])

@@ -94,7 +94,8 @@ class OwnVoice:
             if not pieces:
                 continue
             shared = _share_of(heard, " ".join(dict.fromkeys(piece.clause for piece in pieces)))
-            if utterance.is_command and shared < 1:  # "stop", said over an echo
+            # "Stop", said over an echo. A phone call's words are unknown, so its sound decides.
+            if utterance.is_command and shared < 1 and any(piece.clause for piece in pieces):
                 continue
             is_suspect = shared >= OTHER_WORDS and not utterance.has_button
             needed = by_chance + BENEFIT_OF_DOUBT * (not is_suspect)

@@ -39,8 +39,8 @@ REMINDER_SET = {"en": "Reminder set for {}: {}.", "zh": "好的，{}提醒你{}�
 WHEN = {"en": "For when?", "zh": "什么时候？"}
 OF_WHAT = {"en": "What should I remind you of?", "zh": "要提醒你什么？"}
 KEPT_ANYWAY = {
-    "en": " We're off the record, but I have to store that until it's due.",
-    "zh": "现在不留记录，不过这条提醒得存到那个时候。",
+    "en": " We're off the record, but I have to store that while it's needed.",
+    "zh": "现在不留记录，不过这一条得先存着。",
 }
 
 _IMPORTANT = re.compile(
@@ -134,7 +134,9 @@ class _Planner:
         about = asked.get("text") or _LEAD_IN.sub("", _IMPORTANT.sub("", found[1]))
         if not about:
             understand = lambda said: {"text": _LEAD_IN.sub("", said)}  # noqa: E731
-            return ask(call, OF_WHAT[call.language], understand, self.set_reminder)
+            return ask(
+                call, OF_WHAT[call.language], understand, self.set_reminder, is_recorded=False
+            )
         about = reworded(about) if call.by == "grammar" else about
         is_important = bool(asked.get("important") or _INSISTS.search(call.said))
         _, phrase = await plan_entry(
@@ -147,7 +149,7 @@ class _Planner:
     def _ask_when(self, call: ToolCall, then: Then) -> str:
         if "more" in call.arguments:
             raise RefusalError(NO_SUCH_TIME[call.language])
-        return ask(call, WHEN[call.language], _time_answer, then)
+        return ask(call, WHEN[call.language], _time_answer, then, is_recorded=False)
 
 
 def tools(agenda: Agenda) -> list[Tool]:
@@ -214,6 +216,7 @@ def tools(agenda: Agenda) -> list[Tool]:
             ),
             title={"en": "set a reminder", "zh": "设提醒"},
             cues=re.compile(r"remind|forget|提醒|别忘", re.IGNORECASE),
+            is_recorded=False,  # its words last as long as it does
             is_open_ended=True,
         ),
         *replanning.tools(agenda),

@@ -7,6 +7,7 @@ from roro_box.agenda.lists import LONGEST_ITEM_CHARS, MOST_ITEMS, MOST_LISTS, SH
 from roro_box.asker import Trust
 from roro_box.home.names import Names
 from roro_box.language import Language
+from roro_box.skills.alarms import KEPT_ANYWAY
 from roro_box.skills.phrasing import confirm, listed
 from roro_box.skills.registry import (
     WILDCARD,
@@ -71,7 +72,8 @@ class _Keeper:
             raise RefusalError(FULL[call.language])
         await self._lists.keep(name, items + new)
         line = (ADDED if new else IS_THERE)[call.language]
-        return line.format(listed(new or asked, call.language), _title(name, call.language))
+        said = line.format(listed(new or asked, call.language), _title(name, call.language))
+        return said + KEPT_ANYWAY[call.language] * (call.dialogue.is_off_record and bool(new))
 
     async def remove(self, call: ToolCall) -> str:
         name, items = self._named(call)

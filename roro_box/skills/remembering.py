@@ -2,7 +2,9 @@
 
 import re
 
+from roro_box import clock
 from roro_box.agenda.agenda import Agenda
+from roro_box.agenda.entries import Entry
 from roro_box.asker import Trust
 from roro_box.memory import forgetting
 from roro_box.memory.memory import Memory
@@ -41,6 +43,7 @@ HOUSEHOLDS = {"en": 'someone at home said "{}"', "zh": "家里有人说“{}”"
 MORE = {"en": " There are {} more things; ask me about them.", "zh": "还有{}件事，你可以问我。"}
 NOTHING_KNOWN = {"en": "I don't know anything about you yet.", "zh": "我还不了解你呢。"}
 NOTHING_LIKE = {"en": "I remember nothing like that.", "zh": "我不记得这样的事。"}
+ON_A_LIST = {"en": "It's on a list. Ask me to take it off.", "zh": "它在清单里。请让我把它划掉。"}
 FORGOTTEN = {"en": "I've forgotten it.", "zh": "我已经忘掉了。"}
 NOTHING_TO_FORGET = {"en": "I found nothing like that to forget.", "zh": "我没有找到这样的记忆。"}
 FORGET_ALL = {
@@ -85,6 +88,17 @@ def said_back(fact: str) -> str:
     return _MINE.sub(lambda word: _YOURS[word[0].lower()], fact.replace("’", "'")).rstrip(".。!！")
 
 
+def _just_set(agenda: Agenda, call: ToolCall) -> list[Entry]:
+    own, since = (
+        ("reminder", call.dialogue.key, call.asker.person),
+        clock.now() - forgetting.JUST_SAID,
+    )
+    recent = [
+        e for e in agenda.entries if (e.kind, e.conversation, e.person) == own and e.set_at > since
+    ]
+    return sorted(recent, key=lambda entry: entry.id)[-1:]
+
+
 def tools(memory: Memory, personas: Personas, agenda: Agenda) -> list[Tool]:
     async def remember(call: ToolCall) -> str:
         if not Scope.of(call.asker):
@@ -126,6 +140,14 @@ def tools(memory: Memory, personas: Personas, agenda: Agenda) -> list[Tool]:
     async def forget(call: ToolCall) -> str:
         asker, scope = call.asker, Scope.of(call.asker)
         if "subject" not in call.arguments or _THAT_AND_MORE.search(call.said):
+            if call.dialogue.last_source == "add_to_list":
+                return ON_A_LIST[call.language]
+            if call.dialogue.last_source in ("set_reminder", "answer") and (
+                reminders := _just_set(agenda, call)
+            ):
+                await agenda.remove(reminders)
+                await memory.leave_no_trace()
+                return FORGOTTEN[call.language]
             if call.dialogue.last_source == "nickname":
                 await personas.set_nickname(asker, None)
             if call.dialogue.last_source in ("nickname", UNSTORED):  # what came before must stay

@@ -2,6 +2,8 @@
 
 import re
 
+from rapidfuzz.distance import Levenshtein
+
 from roro_box.engines.transcription import tidied
 from roro_box.language import HAN, Language
 from roro_box.numerals import with_digits
@@ -29,6 +31,8 @@ _PERCENT = re.compile(r"(?:百分之)?(\d+) ?[%％]")
 _PUNCTUATION = re.compile(r"(?:[^\w'.:/]|(?<!\d)[.:/]|[.:/](?!\d))+")
 _SPACE_IN_CHINESE = re.compile(rf"(?<=[{HAN}]) (?=[{HAN}\d])|(?<=\d) (?=[{HAN}])")
 _SCRIPT_CHANGE = re.compile(f"(?<=[{HAN}]) ?(?=[a-z])|(?<=[a-z]) ?(?=[{HAN}])")
+# One letter away from these, as "tiber" is, no word means anything else in a command.
+_KEY_WORDS = "timer", "timers", "alarm", "alarms", "reminder", "reminders", "brightness"
 IS_CHINESE = re.compile(f"[{HAN}]")
 _RESPELLINGS = [
     (re.compile(pattern, re.IGNORECASE), spelling)
@@ -68,7 +72,13 @@ def respelt(text: str) -> str:
     text = with_digits(tidied(text) if IS_CHINESE.search(text) else text)
     for pattern, spelling in _RESPELLINGS:
         text = pattern.sub(spelling, text)
-    return text
+    return re.sub(r"[A-Za-z]{5,}", _as_key_word, text)
+
+
+def _as_key_word(word: re.Match[str]) -> str:
+    heard = word[0].lower()
+    near = [key for key in _KEY_WORDS if Levenshtein.distance(heard, key) == 1]
+    return near[0] if near and heard not in _KEY_WORDS and heard != "times" else word[0]
 
 
 def spaced(wording: str, language: Language) -> str:

@@ -276,3 +276,18 @@ async def test_lists_are_filled_read_and_emptied():
             "to-do": [],
             "packing": ["socks and shoes"],
         }
+
+
+@on_fake_clock
+async def test_forget_that_drops_the_reminder_and_nothing_before_it():
+    async with quiet_room() as room:
+        await room.says("I like tea", "remind me at 5 to call the clinic", "forget that")
+        assert room.stored == [("I like tea", "Very well.")]
+        assert "clinic" not in "\n".join(room.store.db.conn.iterdump())
+
+
+@on_fake_clock
+async def test_a_misheard_key_word_is_forgiven():
+    async with quiet_room() as room:
+        assert "has" in await room.says("set a timer for 5 minutes", "Tiber status")
+        assert await room.says("stop the times") == "Very well."

@@ -36,7 +36,7 @@ class SpeakerChannel:
             is_sound_card=True,
             wake_phrases=phrases,
             can_play=lambda: card.state in ("listening", "silent"),
-            is_duplex=lambda: card.state == "listening",
+            is_duplex=lambda: self.health()["state"] == "listening",  # and so not muted
             is_attended=lambda: self._awake_until is not None and not self._is_announcing,
         )
         self._services = services

@@ -11,13 +11,13 @@ from pathlib import Path
 from benchmarks.recordings import clips
 from benchmarks.speakers_stand_in import stand_in_model
 from roro_box.audio.samples import HEARING_RATE_HZ, Samples, read_sound
+from roro_box.configuration import load_settings
 from roro_box.engines.interfaces import Voiceprinter
 from roro_box.engines.scheduler import Scheduler
 from roro_box.engines.voiceprint import SherpaVoiceprinter
 from roro_box.hearing.speakers import best_match, mean_voiceprint
 from roro_box.models.catalog import Box, Role, preferred
 from roro_box.models.folder import Model, ModelsFolder
-from roro_box.settings import load_settings
 
 THREADS = 1
 

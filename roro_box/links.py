@@ -50,7 +50,7 @@ async def start_links(
 ) -> None:
     settings, devices = services.settings, services.house.devices
     servers = McpServers(settings, services.registry)
-    status.links.append(servers.health)
+    status.links += [servers.health, phone.help.health]
     tasks.create_task(servers.run())
     if settings.mqtt.host:
         from roro_box.home.mqtt.link import MqttHome

@@ -22,6 +22,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "models_dir" in item.fixturenames:
             item.add_marker(pytest.mark.real_models)
+        if item.path.stem.startswith(("test_line", "test_adb", "test_sound_card", "test_card")):
+            item.add_marker(pytest.mark.real_time)
 
 
 @pytest.fixture(autouse=True)

@@ -75,9 +75,9 @@ async def test_everything_else_needs_the_token(box, path, offered):
 async def test_a_satellite_is_heard_and_answered_aloud(box, question, mode, monkeypatch):
     monkeypatch.setattr(probe, "SETTLE_S", 0)
     turns = await probe.play(box.url("/ws/xiaozhi"), box.token, [(question, QUESTION)], mode)
-    assert "today" in " ".join(turns[0].heard).lower()
+    assert "what is your" in " ".join(turns[0].heard).lower()
     assert turns[0].said and turns[0].reply
-    assert "today" not in box.log_file.read_text()
+    assert "favo" not in box.log_file.read_text()
 
 
 async def test_chinese_is_answered_in_chinese(box):
@@ -92,7 +92,7 @@ async def test_several_people_are_answered_at_once(box):
     assert all(any(map(str.isalpha, reply)) for reply in replies)
 
 
-@pytest.mark.parametrize(("path", "size"), [("/ws/chat", 17 << 20), ("/ws/xiaozhi", 65 << 10)])
+@pytest.mark.parametrize(("path", "size"), [("/ws/chat", 57 << 20), ("/ws/xiaozhi", 65 << 10)])
 async def test_a_huge_message_closes_its_own_connection_alone(box, path, size):
     async with aiohttp.ClientSession() as http:
         flooder, other = await connect(http, box, path), await connect(http, box)
@@ -141,7 +141,7 @@ def test_ask_starts_a_box_of_its_own_and_saves_the_spoken_reply(models_dir, ques
     reply = tmp_path / "reply.wav"
     asked = roro_box("ask", question, "-o", reply, "--port", free_port(), models_dir=models_dir)
     assert asked.returncode == 0, asked.stderr
-    assert "today" in asked.stdout.splitlines()[0].lower()
+    assert "what is your" in asked.stdout.splitlines()[0].lower()
     samples, rate_hz = soundfile.read(reply)
     assert len(probe.voiced(soxr.resample(samples, rate_hz, 16_000))) > 3
 
@@ -164,7 +164,7 @@ def test_ask_names_what_is_wrong_with_its_input(box, question, tmp_path):
 async def test_when_the_model_server_is_down_roro_says_so_and_answers_itself(models_dir):
     nobody = f"http://127.0.0.1:{free_port()}/v1"
     notice = lines.SERVER_DOWN["llm"]["en"]
-    with running_box(models_dir, llm__base_url=nobody) as box:
+    with running_box(models_dir, llm__base_url=nobody, llm__max_reply_tokens=16) as box:
         async with aiohttp.ClientSession() as http, await connect(http, box) as socket:
             first, second = [await reply_to(socket, "Say hello.") for _ in range(2)]
             health = await (await http.get(box.url("/health"))).json()

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from roro_box.configuration import load_settings, setting_names
 from roro_box.errors import RoroError
-from roro_box.settings import Settings, load_settings, setting_names
+from roro_box.settings import Settings
 
 EXAMPLE = Path(__file__).parents[1] / "config" / "config.example.toml"
 

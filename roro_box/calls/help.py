@@ -8,9 +8,11 @@ from roro_box.asker import Trust
 from roro_box.calls import lines
 from roro_box.calls.call import Exchange
 from roro_box.calls.switchboard import Switchboard
+from roro_box.errors import RoroError
 from roro_box.language import Language
 from roro_box.outbox import Kind, Notice
 from roro_box.phone.line import Stage
+from roro_box.phone.numbers import dialable
 from roro_box.skills.phrasing import confirm
 from roro_box.skills.registry import Tool, ToolCall, worded
 from roro_box.skills.wording import bare
@@ -104,6 +106,16 @@ class Help:
     def is_needed(self) -> bool:
         return asyncio.get_running_loop().time() < self._alert_until_s
 
+    def health(self) -> dict[str, object]:
+        """A contact that cannot be called must show long before anyone needs it."""
+        for place, chosen in enumerate(self._board.services.settings.phone.help_contacts, 1):
+            try:
+                dialable(self._number_of(chosen))
+            except RoroError:
+                note = f"entry {place} of phone.help_contacts is no contact, and cannot be dialled"
+                return {"help": {"state": "broken", "note": note}}
+        return {}
+
     def tools(self) -> list[Tool]:
         return [
             Tool(
@@ -169,12 +181,7 @@ class Help:
     async def _call_round(self, language: Language, room: str) -> None:
         board, said = self._board, NOBODY[language] + self._what_to_dial(language)
         for chosen in board.services.settings.phone.help_contacts:
-            named = (
-                c
-                for c in board.contacts.all
-                if chosen.casefold() in map(str.casefold, (c.name, *c.aliases))
-            )
-            number = next((contact.number for contact in named), chosen)
+            number = self._number_of(chosen)
             try:
                 if await self._has_reached(number, language):
                     said = REACHED[language].format(board.name_of(number, language))
@@ -184,6 +191,12 @@ class Help:
         board.services.outbox.post(
             Notice(Kind.IMPORTANT, said, said, language, room, source=SOURCE)
         )
+
+    def _number_of(self, chosen: str) -> str:
+        for contact in self._board.contacts.all:
+            if chosen.casefold() in map(str.casefold, (contact.name, *contact.aliases)):
+                return contact.number
+        return chosen
 
     async def _has_reached(self, number: str, language: Language) -> bool:
         board = self._board

@@ -11,8 +11,8 @@ import typer
 from roro_box.cli import contacts, models, phone, satellites, tokens
 from roro_box.cli.client import call_box
 from roro_box.cli.options import Config, DataDir, Host, Port, console, print_table
+from roro_box.configuration import load_settings
 from roro_box.errors import RoroError
-from roro_box.settings import load_settings
 
 app = typer.Typer(
     help="Roro Box: a voice companion that hears, thinks and speaks on the box.",

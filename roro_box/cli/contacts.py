@@ -8,9 +8,10 @@ from urllib.parse import quote
 import typer
 
 from roro_box.cli.client import call_box
-from roro_box.cli.options import Config, DataDir, Host, Port, print_table, printable
+from roro_box.cli.options import Config, DataDir, Host, Port, is_alone, print_table, printable
+from roro_box.configuration import load_settings
 from roro_box.errors import RoroError
-from roro_box.settings import Settings, load_settings
+from roro_box.settings import Settings
 
 app = typer.Typer(help="List, add, import and remove the people whom Roro can call.")
 
@@ -25,10 +26,8 @@ def list_by_default(
     host: Host = None,
     port: Port = None,
 ) -> None:
-    if not context.invoked_subcommand:
+    if is_alone(context, config, data_dir, host, port):
         list_contacts(config, data_dir, host, port)
-    elif config or data_dir or host or port:  # they would be ignored, and another box be changed
-        raise RoroError(f'put the options after "{context.invoked_subcommand}"')
 
 
 @app.command("list")

@@ -8,6 +8,8 @@ import typer
 from rich.console import Console
 from rich.table import Column, Table
 
+from roro_box.errors import RoroError
+
 Config = Annotated[
     Path | None, typer.Option(help="The settings file. Default: config.toml in the data folder.")
 ]
@@ -32,3 +34,10 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     if not output.is_terminal:
         output.width = 1000
     output.print(table)
+
+
+def is_alone(context: typer.Context, *options: object) -> bool:
+    """Whether no subcommand follows. Options before one would be ignored, so they are refused."""
+    if context.invoked_subcommand and any(options):
+        raise RoroError(f'put the options after "{context.invoked_subcommand}"')
+    return not context.invoked_subcommand

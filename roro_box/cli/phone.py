@@ -8,9 +8,10 @@ from typing import Any
 import typer
 
 from roro_box.cli.client import call_box
-from roro_box.cli.options import Config, DataDir, Host, Port, printable
+from roro_box.cli.options import Config, DataDir, Host, Port, is_alone, printable
+from roro_box.configuration import load_settings
 from roro_box.errors import RoroError
-from roro_box.settings import Settings, load_settings
+from roro_box.settings import Settings
 
 POLL_S = 0.3
 
@@ -25,9 +26,7 @@ def show_by_default(
     host: Host = None,
     port: Port = None,
 ) -> None:
-    if context.invoked_subcommand:
-        if config or data_dir or host or port:  # they would be ignored, and another box be changed
-            raise RoroError(f'put the options after "{context.invoked_subcommand}"')
+    if not is_alone(context, config, data_dir, host, port):
         return
     phone = asyncio.run(call_box(load_settings(config, data_dir, host, port), "GET", "/api/phone"))
     if not phone["address"]:

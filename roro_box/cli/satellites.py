@@ -10,9 +10,10 @@ import typer
 
 from roro_box import clock
 from roro_box.cli.client import call_box
-from roro_box.cli.options import Config, DataDir, Host, Port, print_table
+from roro_box.cli.options import Config, DataDir, Host, Port, is_alone, print_table
+from roro_box.configuration import load_settings
 from roro_box.errors import RoroError
-from roro_box.settings import Settings, load_settings
+from roro_box.settings import Settings
 
 app = typer.Typer(help="Set up, pair, list and revoke ESP32 satellites.")
 
@@ -29,10 +30,8 @@ def list_by_default(
     host: Host = None,
     port: Port = None,
 ) -> None:
-    if not context.invoked_subcommand:
+    if is_alone(context, config, data_dir, host, port):
         list_satellites(config, data_dir, host, port)
-    elif config or data_dir or host or port:  # they would be ignored, and another box be changed
-        raise RoroError(f'put the options after "{context.invoked_subcommand}"')
 
 
 @app.command("list")

@@ -9,7 +9,7 @@ import typer
 from roro_box import clock
 from roro_box.cli.client import call_box
 from roro_box.cli.options import Config, DataDir, Host, Port, console, print_table
-from roro_box.settings import load_settings
+from roro_box.configuration import load_settings
 
 app = typer.Typer(help="Give MCP clients tokens that open only /mcp.", no_args_is_help=True)
 

@@ -14,6 +14,8 @@ FRAME_MS = FRAME_SAMPLES * 1000 // HEARING_RATE_HZ
 SPEECH_ABOVE, PAUSE_BELOW, QUIET_BELOW = 0.5, 0.4, 0.1  # Silero's probability
 ONSET_FRAMES = 2  # one frame alone is a click
 LEAD_IN_FRAMES = 14  # Silero notices a soft first sound late
+# In noise it can miss a whole word or two, so the lead-in reaches back over what was as loud.
+LONGEST_LEAD_IN_FRAMES, WORD_GAP_FRAMES, AS_LOUD_SHARE, ABOVE_NOISE = 32, 6, 0.5, 3
 # Silero lags the voice, so silence is counted from the last frame this loud, against the loudest.
 LOUD_SHARE = 0.04
 # Silero's memory of one voice, or of a long quiet, can leave it deaf to the next voice.
@@ -35,7 +37,7 @@ class Listener:
         self._activity = activity
         self._most_frames = round(max_speech_s * 1000 / FRAME_MS) + LEAD_IN_FRAMES
         self._framer = Framer(FRAME_SAMPLES)
-        self._lead_in: deque[Samples] = deque(maxlen=LEAD_IN_FRAMES)
+        self._lead_in: deque[Samples] = deque(maxlen=LONGEST_LEAD_IN_FRAMES)
         self.restart()
 
     def restart(self) -> None:
@@ -54,6 +56,7 @@ class Listener:
 
     def end_utterance(self) -> None:
         """The next speech begins a new utterance."""
+        self._frames_since = 0
         self._frames = np.empty((0, FRAME_SAMPLES), np.float32)
         self._count = self._voiced_run = 0
         self._loudest = 0.0
@@ -91,6 +94,7 @@ class Listener:
     def _take(self, frame: Samples, is_voiced: bool) -> Cue | None:
         self._voiced_run = self._voiced_run + 1 if is_voiced else 0
         self._lead_in.append(frame)
+        self._frames_since += 1
         self.silence_ms += FRAME_MS
         if self.is_overrun:
             return self._wait_out_overrun(is_voiced)
@@ -107,13 +111,24 @@ class Listener:
 
     def _begin(self) -> Cue:
         self._frames = np.empty((self._most_frames, FRAME_SAMPLES), np.float32)
-        self._count = len(self._lead_in)
-        self._frames[: self._count] = self._lead_in
+        lead_in = [*self._lead_in][-self._lead_in_frames() :]
+        self._count = len(lead_in)
+        self._frames[: self._count] = lead_in
         self._loudest = float(self._frames[self._count - ONSET_FRAMES : self._count].std())
         self.longest_pause_ms = self.silence_ms if self.silence_ms < GOING_ON_WITHIN_MS else 0
         self.silence_ms = 0
         self.is_speaking = True
         return Cue.SPEECH
+
+    def _lead_in_frames(self) -> int:
+        """It never reaches further back into the utterance before."""
+        levels = [float(frame.std()) for frame in reversed(self._lead_in)]
+        loud = max(max(levels[:ONSET_FRAMES]) * AS_LOUD_SHARE, min(levels) * ABOVE_NOISE)
+        earliest = ONSET_FRAMES - 1
+        for ago, level in enumerate(levels[: self._frames_since]):
+            if level > loud and ago - earliest <= WORD_GAP_FRAMES + 1:
+                earliest = max(ago, earliest)
+        return max(LEAD_IN_FRAMES, min(earliest + WORD_GAP_FRAMES, self._frames_since))
 
     def _follow(self, frame: Samples, is_voiced: bool) -> Cue | None:
         if is_voiced:

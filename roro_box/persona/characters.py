@@ -6,9 +6,10 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints, ValidationError
 
+from roro_box.configuration import read_toml
 from roro_box.errors import RoroError
 from roro_box.language import Language
-from roro_box.settings import Section, read_toml
+from roro_box.settings import Section
 from roro_box.sounds_like import similarity
 
 log = logging.getLogger(__name__)

@@ -1,6 +1,5 @@
 """Which token opens which route."""
 
-import warnings
 from dataclasses import dataclass
 
 from aiohttp import web
@@ -16,19 +15,17 @@ from roro_box.web.connections import Connections
 PUBLIC_PATHS = frozenset({"/health", VERSION_CHECK_PATH, f"{VERSION_CHECK_PATH}/activate"})
 MCP_PATH = "/mcp"
 
-# aiohttp 3.14 asks for a RequestKey, which the older versions that we support lack.
-warnings.filterwarnings("ignore", "It is recommended to use web.RequestKey", module=__name__)
-
 
 @dataclass(frozen=True)
 class Credential:
-    """Each handler of a route that is not public finds one in `request["credential"]`."""
+    """Each handler of a route that is not public finds one in `request[CREDENTIAL]`."""
 
     name: str
     trust: Trust
     satellite: Satellite | None = None
 
 
+CREDENTIAL = web.RequestKey("credential", Credential)
 ADMIN = Credential("admin", Trust.OWNER)
 
 
@@ -57,7 +54,7 @@ def require_credential(
         if _path(request) not in PUBLIC_PATHS:
             if not (credential := credential_of(request)):
                 raise unauthorised()
-            request["credential"] = credential
+            request[CREDENTIAL] = credential
         return await handler(request)
 
     return check

@@ -8,6 +8,7 @@ from roro_box.asker import Asker
 from roro_box.conversation.services import Services
 from roro_box.skills.mcp import load
 from roro_box.skills.registry import Arguments, Tool, ToolCall
+from roro_box.web.credentials import CREDENTIAL
 from roro_box.web.health import Status
 
 MAX_BODY_BYTES = 1 << 20
@@ -15,7 +16,7 @@ MOST_AT_ONCE = 32
 
 
 def routes(status: Status) -> web.RouteTableDef:
-    """A middleware must have set `request["credential"]`, with a name and a trust."""
+    """A middleware must have set `request[CREDENTIAL]`, with a name and a trust."""
     table = web.RouteTableDef()
     running: set[asyncio.Task[web.Response]] = set()
 
@@ -39,7 +40,7 @@ async def _answer(request: web.Request, body: bytes, services: Services) -> web.
     await load("serving")
     from roro_box.skills.mcp import serving
 
-    credential, registry = request["credential"], services.registry
+    credential, registry = request[CREDENTIAL], services.registry
     asker = Asker(credential.trust, room="", character=services.personas.chosen_by(None))
     dialogue = await services.session(f"mcp/{credential.name}")
 

@@ -9,7 +9,7 @@ from aiohttp.http import HttpProcessingError
 from roro_box.errors import RoroError
 from roro_box.web.addresses import PHOTO_PATH
 from roro_box.web.connections import Connections
-from roro_box.web.credentials import ADMIN, bearer, unauthorised
+from roro_box.web.credentials import ADMIN, CREDENTIAL, bearer, unauthorised
 from roro_box.web.health import Status
 
 MAX_PHOTO_BYTES = 10 << 20
@@ -36,7 +36,7 @@ def routes(status: Status, connections: Connections) -> web.RouteTableDef:
 
     @table.post(PHOTO_PATH)
     async def explain(request: web.Request) -> web.Response:
-        senders.append(sender := request["credential"].name)
+        senders.append(sender := request[CREDENTIAL].name)
         try:
             if senders.count(sender) > MOST_AT_ONCE:
                 raise _Refusal(429, f"the limit is {MOST_AT_ONCE} pictures at a time")
@@ -50,7 +50,7 @@ def routes(status: Status, connections: Connections) -> web.RouteTableDef:
     async def answer(request: web.Request) -> dict[str, object]:
         services = status.ready()
         file, question = await _upload(request)
-        if request["credential"] == ADMIN:
+        if request[CREDENTIAL] == ADMIN:
             return {"text": await services.eyes.describe(file, question)}
         if not (camera := connections.with_photo_token(bearer(request))):  # it hung up meanwhile
             raise unauthorised()

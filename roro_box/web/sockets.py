@@ -14,7 +14,7 @@ from roro_box.satellites import Satellites
 from roro_box.store.token import hash_of
 from roro_box.web.addresses import SOCKET_PATH, Address
 from roro_box.web.connections import Camera, Connections
-from roro_box.web.credentials import ADMIN, bearer, device_of, header
+from roro_box.web.credentials import ADMIN, CREDENTIAL, bearer, device_of, header
 from roro_box.web.health import Status
 from roro_box.web.refusals import refusing
 
@@ -26,7 +26,7 @@ def routes(
 
     @table.get("/ws/chat")
     async def chat_socket(request: web.Request) -> web.StreamResponse:
-        socket, credential = new_socket(chat.MAX_MESSAGE_BYTES), request["credential"]
+        socket, credential = new_socket(chat.MAX_MESSAGE_BYTES), request[CREDENTIAL]
         async with connections.accept(request, socket) as connection:
             asker = Asker(credential.trust, "chat")
             await chat.ChatChannel(connection.link, status.ready(), credential.name, asker).run()
@@ -35,7 +35,7 @@ def routes(
     @table.get(SOCKET_PATH)
     @table.get(f"{SOCKET_PATH}/")
     async def satellite_socket(request: web.Request) -> web.StreamResponse:
-        device, is_own = device_of(request), request["credential"] != ADMIN
+        device, is_own = device_of(request), request[CREDENTIAL] != ADMIN
         device_id = device.id or "unnamed"
         if not re.fullmatch(r"[ -~]{1,64}", device_id):
             raise web.HTTPBadRequest(text="Device-Id must be at most 64 ASCII characters\n")

@@ -314,3 +314,9 @@ async def test_other_talk_of_help_raises_no_alarm(said):
         await home.says(said)
         assert not (home.phone.help.is_needed or home.line.dialled)
         assert "called it off" not in home.replies[-1]
+
+
+@on_fake_clock
+async def test_a_help_contact_that_cannot_be_called_shows_in_the_health():
+    async with a_home(phone={"help_contacts": ["Mum", "5550199", "Nobody"]}) as home:
+        assert "entry 3" in home.phone.help.health()["help"]["note"]

@@ -6,13 +6,13 @@ import shutil
 import pytest
 
 from benchmarks.box import linked_copy
+from roro_box.configuration import load_settings
 from roro_box.engines.admission import Admission
 from roro_box.engines.loading import load_local
 from roro_box.engines.scheduler import Scheduler
 from roro_box.errors import RoroError
 from roro_box.models.catalog import Box, Role
 from roro_box.models.local import find_parts
-from roro_box.settings import load_settings
 from tests.engines.tone_models import keyword_spotter
 
 ENGLISH = json.dumps({"espeak": {"voice": "en-us"}})

@@ -9,8 +9,8 @@ import aiohttp
 
 from benchmarks.box import free_port, linked_copy, running_box
 from roro_box import daemon
+from roro_box.configuration import load_settings
 from roro_box.models.catalog import Role
-from roro_box.settings import load_settings
 from roro_box.web.health import Status
 
 

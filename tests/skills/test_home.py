@@ -87,6 +87,7 @@ COMMANDS = {
     "turn on the bathroom lamp": {},
     "turn on the light in the garden": {},
     "Desk lamp on?": {},
+    "lights on the office": {},
 }
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from roro_box.configuration import load_settings
 from roro_box.errors import RoroError
-from roro_box.settings import load_settings
 from roro_box.store.token import admin_token
 
 

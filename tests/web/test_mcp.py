@@ -17,6 +17,7 @@ from roro_box.settings import McpSettings
 from roro_box.skills.mcp.client import connected
 from roro_box.skills.registry import RefusalError, Tool, schema, text
 from roro_box.web import mcp
+from roro_box.web.credentials import CREDENTIAL
 from roro_box.web.health import Status
 from tests.fakes import House
 
@@ -29,7 +30,7 @@ CREDENTIALS = {
 
 @web.middleware
 async def authenticate(request, handler):
-    request["credential"] = CREDENTIALS[request.headers["Authorization"]]
+    request[CREDENTIAL] = CREDENTIALS[request.headers["Authorization"]]
     return await handler(request)
 
 

@@ -64,11 +64,18 @@ def _as_a_device(arguments: Arguments, reading: Reading) -> Arguments | None:
 
 
 def _as_turning_on(arguments: Arguments, reading: Reading) -> Arguments | None:
-    if _VERB.search(reading.wording) or re.search(r"\b(?:on|up)\b", reading.wording):
+    # "Lights on the office" is what is left of "turn off the lights in the office".
+    if _VERB.search(reading.wording) or re.search(
+        r"\b(?:on|up)\b(?! (?:the|my|our)\b)", reading.wording
+    ):
         return as_an_order(arguments, reading)
     # A name alone starts a scene. Anything else may only have been mentioned, so Roro asks.
     is_scene = bool({"scene", "script"}.intersection(arguments.get("kinds", ())))
-    if reading.name_cost != EXACT or re.match(r"(?:the|my|our) ", reading.wording):
+    if (
+        "name" not in arguments
+        or reading.name_cost != EXACT
+        or re.match(r"(?:the|my|our) ", reading.wording)
+    ):
         return None
     return as_an_order({**arguments, "form": "scene" if is_scene else "bare"}, reading)
 

@@ -1,5 +1,6 @@
 """Finds names in a sentence: as written, in the other language, by their sound, or in part."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ SOUNDS_PER_SLIP, MOST_SLIPS, SHORTEST_SOUND_WITH_A_SLIP = 3, 4, 4
 LONGEST_NAME_PIECES, LONGEST_SENTENCE_PIECES = 12, 40
 MOST_STRANGE_PIECES = 2
 
+_SILENT_E = re.compile("(?<=[aeiou][^aeiou])e$")  # "life" is one sound away from "light"
 _words_of = lru_cache(1)(words_of)  # devices, rooms, floors and lists all ask
 
 
@@ -35,7 +37,7 @@ class Phrase:
 
     @cached_property
     def sound(self) -> tuple[str, str]:
-        return sound_of(list(self.pieces))
+        return sound_of([_SILENT_E.sub("", piece) for piece in self.pieces])
 
     @cached_property
     def marks(self) -> tuple[str, ...]:

@@ -48,6 +48,7 @@ COMMANDS = {
     "能帮我把书房的灯打开吗？": {"Desk lamp": [ON]},
     "turn on the lights in the den": {"Desk lamp": [ON]},
     "turn off the light": {"Ceiling light": [OFF]},
+    "turn off the ceiling life": {"Ceiling light": [OFF]},
     "开灯": {"Ceiling light": [ON]},
     "turn on the lights upstairs": {"Bedroom lamp": [ON]},
     "turn on the bedroom lights": {"Bedroom lamp": [ON]},

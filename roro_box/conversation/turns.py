@@ -218,6 +218,7 @@ class Conversation:
         """Someone has pressed stop, which also ends what is ringing here."""
         self._services.outbox.acknowledge(self.room.name, [Kind.RING])
         self.abort()
+        self._courier.expect_speech()
 
     def close(self) -> None:
         self._reset("closed")

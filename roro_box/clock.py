@@ -1,5 +1,6 @@
 """The calendar's time, in one place so that tests can move it."""
 
+import asyncio
 from datetime import UTC, datetime
 
 
@@ -15,3 +16,8 @@ def stamp(moment: datetime) -> str:
 
 def moment_of(text: str) -> datetime:
     return datetime.fromisoformat(text).astimezone()
+
+
+def steady_s() -> float:
+    """The event loop's time, which never jumps."""
+    return asyncio.get_running_loop().time()

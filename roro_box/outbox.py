@@ -157,17 +157,17 @@ class Outbox:
 
     def acknowledge(self, room: str, kinds: Collection[Kind] = tuple(Kind)) -> asyncio.Future[None]:
         """Someone there has answered what was just being said."""
-        since_s = _now_s() - JUST_NOW_S
+        since_s = clock.steady_s() - JUST_NOW_S
         heard = [n for n in self.notices.values() if self._begun_s(n, room) > since_s]
         return self.settle(*(notice for notice in heard if notice.kind in kinds))
 
     def just_reminded(self, room: str) -> list[Notice]:
         notice, at_s = self._last_reminder.get(room, (None, 0))
-        return [notice] if notice and _now_s() < at_s + JUST_NOW_S else []
+        return [notice] if notice and clock.steady_s() < at_s + JUST_NOW_S else []
 
     def waited_s(self, notice: Notice, audience: Audience) -> float:
         delivery = self._deliveries[notice.id]
-        return _now_s() - max(delivery.since_s, self._begun_s(notice, audience.room))
+        return clock.steady_s() - max(delivery.since_s, self._begun_s(notice, audience.room))
 
     def next_for(self, audience: Audience) -> Notice | None:
         self._age()
@@ -176,7 +176,7 @@ class Outbox:
 
     def begin(self, notice: Notice, audience: Audience) -> None:
         self._deliveries[notice.id].by.add(audience)
-        self._deliveries[notice.id].begun_s[audience.room] = _now_s()
+        self._deliveries[notice.id].begun_s[audience.room] = clock.steady_s()
 
     def end(self, begun: Notice, audience: Audience, *, was_played: bool, has_failed: bool) -> None:
         if not (notice := self.notices.get(begun.id)):
@@ -187,13 +187,16 @@ class Outbox:
         if not was_played and begun.kind is not Kind.RING:
             if has_failed:  # nobody has heard it, so no "stop" is an answer to it
                 delivery.begun_s.pop(audience.room, None)
-            delivery.retries_s[audience.conversation] = _now_s(), min(2 * waited_s, LONGEST_RETRY_S)
+            delivery.retries_s[audience.conversation] = (
+                clock.steady_s(),
+                min(2 * waited_s, LONGEST_RETRY_S),
+            )
             return
-        delivery.ended_s[audience.conversation] = _now_s()
+        delivery.ended_s[audience.conversation] = clock.steady_s()
         if begun.kind in (Kind.RING, Kind.IMPORTANT):
             return
         if notice.kind is Kind.REMINDER:
-            self._last_reminder[audience.room] = notice, _now_s()
+            self._last_reminder[audience.room] = notice, clock.steady_s()
         is_elsewhere = notice.room != audience.room and notice.room in self.satellite_rooms()
         if notice.kind is Kind.REMINDER and is_elsewhere:
             self._change(replace(notice, has_stood_in=True))
@@ -226,15 +229,17 @@ class Outbox:
             return False
         if notice.kind is Kind.RING:
             gap_s = SHOW_RING_EVERY_S if audience.has_screen else RING_EVERY_S
-            return _now_s() >= delivery.ended_s.get(audience.conversation, -math.inf) + gap_s
-        if _now_s() < sum(delivery.retries_s.get(audience.conversation, ())):
+            return (
+                clock.steady_s() >= delivery.ended_s.get(audience.conversation, -math.inf) + gap_s
+            )
+        if clock.steady_s() < sum(delivery.retries_s.get(audience.conversation, ())):
             return False
         last_s = max(delivery.ended_s.values(), default=-math.inf)
         if notice.kind is Kind.IMPORTANT and audience.conversation in delivery.ended_s:
             gap_s = min(
                 max((last_s - delivery.since_s) / 4, INSIST_EVERY_S), INSIST_AT_LEAST_EVERY_S
             )
-            return _now_s() >= last_s + gap_s and not delivery.by
+            return clock.steady_s() >= last_s + gap_s and not delivery.by
         return not delivery.by
 
     def _audiences_of(self, notice: Notice) -> list[Audience]:
@@ -258,7 +263,7 @@ class Outbox:
 
     def _age(self) -> None:
         for notice in [*self.notices.values()]:
-            if _now_s() > self._deliveries[notice.id].since_s + RINGS_FOR_S:
+            if clock.steady_s() > self._deliveries[notice.id].since_s + RINGS_FOR_S:
                 if notice.kind is Kind.RING:
                     self._change(replace(notice, kind=Kind.MISSED))
                 elif notice.kind is Kind.PASSING:
@@ -266,7 +271,7 @@ class Outbox:
 
     def _hold(self, notice: Notice, age_s: float) -> None:
         self.notices[notice.id] = notice
-        self._deliveries[notice.id] = _Delivery(_now_s() - age_s)
+        self._deliveries[notice.id] = _Delivery(clock.steady_s() - age_s)
         self._last_id = max(self._last_id, notice.id)
         for audience in self.audiences:
             audience.is_needed.set()
@@ -292,7 +297,3 @@ def _put(notices: Collection[Notice], db: Database) -> None:
 def _delete(notices: Collection[Notice], db: Database) -> None:
     for notice in notices:
         db.execute("DELETE FROM outbox WHERE id = ?", [notice.id])
-
-
-def _now_s() -> float:
-    return asyncio.get_running_loop().time()

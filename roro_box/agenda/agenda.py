@@ -56,7 +56,7 @@ class Agenda:
             return entry.paused_with_s
         left_s = (entry.due - clock.now()).total_seconds()
         return (
-            min(left_s, self._latest_s[entry.id] - _now_s())
+            min(left_s, self._latest_s[entry.id] - clock.steady_s())
             if entry.id in self._latest_s
             else left_s
         )
@@ -143,9 +143,12 @@ class Agenda:
 
     def _catch_up(self) -> None:
         """What rang while the disk was full would otherwise ring again after a restart."""
-        if not self.outbox.is_disk_behind or _now_s() < self._catch_up_at_s:
+        if not self.outbox.is_disk_behind or clock.steady_s() < self._catch_up_at_s:
             return
-        entries, self._catch_up_at_s = [*self._entries.values()], _now_s() + CATCH_UP_EVERY_S
+        entries, self._catch_up_at_s = (
+            [*self._entries.values()],
+            clock.steady_s() + CATCH_UP_EVERY_S,
+        )
 
         def write(db: Database) -> None:
             db.execute("DELETE FROM agenda")
@@ -200,7 +203,7 @@ class Agenda:
 
     def _follow_the_clock(self) -> None:
         now, before = clock.now(), self._skew_s
-        self._skew_s = now.timestamp() - _now_s()
+        self._skew_s = now.timestamp() - clock.steady_s()
         if before is not None and abs(self._skew_s - before) < JUMP_S:
             return
         jump = timedelta(seconds=0 if before is None else self._skew_s - before)
@@ -219,7 +222,7 @@ class Agenda:
         self._latest_s.pop(entry.id, None)
         if entry.is_countdown and not entry.is_missed:
             length_s = (entry.due - entry.set_at).total_seconds()
-            self._latest_s[entry.id] = _now_s() + length_s
+            self._latest_s[entry.id] = clock.steady_s() + length_s
         self._has_changed.set()
 
     def _drop(self, entry: Entry) -> None:
@@ -257,7 +260,3 @@ def _write(entry: Entry, db: Database) -> None:
 def _delete(entries: list[Entry], db: Database) -> None:
     for entry in entries:
         db.execute("DELETE FROM agenda WHERE id = ?", [entry.id])
-
-
-def _now_s() -> float:
-    return asyncio.get_running_loop().time()

@@ -85,13 +85,13 @@ class Session:
         self.asked = answered_by
 
     def await_answer(self, question: Question | None) -> None:
-        self.asked, self._question, self._questioned_at_s = None, question, _now_s()
+        self.asked, self._question, self._questioned_at_s = None, question, clock.steady_s()
         if question and question.answered_by.is_secret:
-            self._secret_at_s = _now_s()
+            self._secret_at_s = clock.steady_s()
 
     @property
     def question(self) -> Question | None:
-        return self._question if _now_s() < self._questioned_at_s + QUESTION_S else None
+        return self._question if clock.steady_s() < self._questioned_at_s + QUESTION_S else None
 
     @property
     def expects_secret(self) -> bool:
@@ -101,7 +101,7 @@ class Session:
 
     @property
     def has_just_asked_secret(self) -> bool:
-        return _now_s() < self._secret_at_s + QUESTION_S
+        return clock.steady_s() < self._secret_at_s + QUESTION_S
 
     @property
     def is_off_record(self) -> bool:
@@ -126,7 +126,3 @@ class Session:
         """The time is stored, so that a restart cannot put a conversation back on the record."""
         self._off_record_until_s, key = until_s, OFF_RECORD_PREFIX + self.key
         return logged(self._memory.store.run(lambda db: put_state(db, key, until_s)))
-
-
-def _now_s() -> float:
-    return asyncio.get_running_loop().time()

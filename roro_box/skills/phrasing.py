@@ -8,6 +8,7 @@ from roro_box.language import Language
 from roro_box.skills.registry import Arguments, Reading, RefusalError, Tool, ToolCall
 from roro_box.skills.requests import yes_or_no
 
+WHICH = {"en": "Which one: {}?", "zh": "哪一个：{}？"}
 LEFT_ALONE = {"en": "All right, I'll leave it.", "zh": "好的，那就不动了。"}
 Then = Callable[[ToolCall], Awaitable[str]]
 

@@ -14,7 +14,7 @@ from roro_box.memory.scope import Scope
 from roro_box.memory.terms import gist_of
 from roro_box.numerals import with_digits
 from roro_box.skills.notices import ringing
-from roro_box.skills.phrasing import ask, confirm, listed
+from roro_box.skills.phrasing import WHICH, ask, confirm, listed
 from roro_box.skills.planning import (
     ALARM_SET,
     IS_PAST,
@@ -43,7 +43,6 @@ NONE_SET = {
     "reminder": {"en": "There are no reminders.", "zh": "现在没有提醒。"},
 }
 NO_SUCH = {"en": "I found none like that.", "zh": "我没找到这一个。"}
-WHICH = {"en": "Which one: {}?", "zh": "哪一个：{}？"}
 CANCELLED = {"en": "Cancelled: {}.", "zh": "取消了：{}。"}
 ALL_CANCELLED = {"en": "I've cancelled all {}.", "zh": "{}个都取消了。"}
 FOR_GOOD = {

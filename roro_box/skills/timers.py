@@ -14,7 +14,7 @@ from roro_box.asker import Trust
 from roro_box.home.house import House
 from roro_box.home.names import Names
 from roro_box.skills.notices import ringing
-from roro_box.skills.phrasing import ask, listed
+from roro_box.skills.phrasing import WHICH, ask, listed
 from roro_box.skills.planning import any_time_in, length_in, plan_entry, where_it_rings
 from roro_box.skills.registry import (
     WILDCARD,
@@ -37,7 +37,6 @@ TIMER = {"en": "timer", "zh": "计时器"}
 HOW_LONG = {"en": "For how long?", "zh": "多长时间？"}
 NO_TIMERS = {"en": "There are no timers.", "zh": "现在没有计时器。"}
 NO_SUCH = {"en": "There's no such timer.", "zh": "没有这个计时器。"}
-WHICH = {"en": "Which one: {}?", "zh": "哪一个：{}？"}
 CANCELLED = {"en": "I've cancelled the {}.", "zh": "{}取消了。"}
 ALL_CANCELLED = {"en": "All the timers are cancelled.", "zh": "计时器都取消了。"}
 LEFT = {"en": "The {} has {} left.", "zh": "{}还剩{}。"}

@@ -4,6 +4,7 @@ import re
 
 from num2words import num2words
 
+from roro_box.language import MONTHS
 from roro_box.speech.units import CENTS, CURRENCIES, UNITS, Unit
 from roro_box.speech.written import (
     CLOCK,
@@ -26,14 +27,10 @@ from roro_box.speech.written import (
 )
 
 _DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-_MONTHS = (
-    "January", "February", "March", "April", "May", "June",
-    "July", "August", "September", "October", "November", "December",
-)  # fmt: skip
-_MONTH_NAMED = {name: month for month in _MONTHS for name in (month, month[:3])} | {
+_MONTH_NAMED = {name: month for month in MONTHS for name in (month, month[:3])} | {
     "Sept": "September"
 }
-_MONTH = rf"\b({'|'.join(_MONTHS)}|(?:{'|'.join(_MONTH_NAMED)})\b\.?(?= [0-9]))"
+_MONTH = rf"\b({'|'.join(MONTHS)}|(?:{'|'.join(_MONTH_NAMED)})\b\.?(?= [0-9]))"
 _DAY = r"(3[01]|[12][0-9]|0?[1-9])(?:st|nd|rd|th)?(?![\w:%°]|[.,][0-9])"
 _YEAR = r"(?:1[1-9]|20)[0-9]{2}"
 _SCALES = {"k": "thousand", "K": "thousand", "m": "million", "M": "million", "B": "billion"}
@@ -72,7 +69,7 @@ def _ordinal(written: str) -> str:
 
 
 def _date(month: str, day: str, year: str | None = None) -> str:
-    name = _MONTHS[int(month) - 1] if month.isdigit() else _MONTH_NAMED[month.rstrip(".")]
+    name = MONTHS[int(month) - 1] if month.isdigit() else _MONTH_NAMED[month.rstrip(".")]
     return f"{name} {_ordinal(day)}" + (f", {_year(year)}" if year else "")
 
 

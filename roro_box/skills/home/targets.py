@@ -9,7 +9,7 @@ from roro_box.home.doorways import DOOR_CLASSES
 from roro_box.home.house import House, Plan, Thing
 from roro_box.home.names import Names
 from roro_box.home.words import THING_WORDS, meaning_of
-from roro_box.skills.phrasing import ask, listed
+from roro_box.skills.phrasing import WHICH, ask, listed
 from roro_box.skills.registry import HERE, Arguments, NotHereError, ToolCall, text
 from roro_box.skills.requests import yes_or_no
 from roro_box.skills.wording import bare, respelt
@@ -20,7 +20,6 @@ NO_DEVICES = {"en": "I'm not connected to any devices.", "zh": "我还没有连�
 NO_SUCH = {"en": "I don't know a device called {}.", "zh": "我没找到叫{}的设备。"}
 NONE_LIKE = {"en": "I don't know of any such device there.", "zh": "那里没有这样的设备。"}
 NO_ROOM = {"en": "I don't know a room called {}.", "zh": "我没找到叫{}的房间。"}
-WHICH = {"en": "Which one: {}?", "zh": "哪一个：{}？"}
 WHICH_OF_MANY = {"en": "Which one, or in which room?", "zh": "哪一个？或者哪个房间的？"}
 DO_YOU_MEAN = {"en": "There's none in this room. Do you mean {}?", "zh": "这个房间没有。是{}吗？"}
 

@@ -54,6 +54,8 @@ class _Agent:
     async def check(self, call: ToolCall) -> str:
         if (stage := self._board.line.state.stage) is Stage.ABSENT:
             raise RefusalError(lines.NO_PHONE[call.language])
+        if stage is Stage.IDLE and self._board.purpose:  # its last words are still being heard
+            return "active"
         return _STATES.get(stage, "active")
 
     async def press(self, call: ToolCall) -> str:

@@ -202,3 +202,16 @@ async def test_nobody_is_left_on_the_line_to_a_satellite_that_has_closed():
         home.line.become(Stage.ACTIVE, NUMBER)
         await home.until(now() + 2)
         assert (home.phone.board.purpose, home.line.state.stage) == (None, Stage.IDLE)
+
+
+@pytest.mark.parametrize("has_last_words", [False, True])
+@on_fake_clock
+async def test_a_program_can_dial_as_soon_as_it_is_told_idle(has_last_words):
+    async with a_home() as home:
+        await home.tool("phone_dial", number=NUMBER)
+        if has_last_words:
+            home.person.says("Goodbye then.", at_s=4)
+        hangs_up_at(home, 4.5)
+        while await home.tool("phone_check") != "idle":  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
+        assert await home.tool("phone_dial", number=NUMBER) == "dialling"

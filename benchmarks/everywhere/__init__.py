@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.box import starter_models
-from benchmarks.everywhere.managing import PAGE_BAR_MS, api, cli, pages
+from benchmarks.everywhere.managing import FRESH_LOADS, PAGE_BAR_MS, api, cli, pages
 from benchmarks.everywhere.sheet import Sheet, as_table, compared
 from benchmarks.everywhere.talking import browser, mcp, phone, rehearse, satellite, speaker
 from benchmarks.house import Plan, a_house
@@ -43,9 +43,10 @@ def measure(options: argparse.Namespace) -> dict[str, object]:
     rows = compared(*(asyncio.run(_time(starter_models(), plan, options)) for plan in (NEW, old)))
     print(as_table(rows))
     slow = [
-        row["feature"]
+        f"{row['interface']}: {row['feature']}"
         for row in rows
-        if row["interface"] == "page" and max(row["new_ms"] or 0, row["old_ms"] or 0) > PAGE_BAR_MS
+        if row["interface"] in FRESH_LOADS
+        and max(row["new_ms"] or 0, row["old_ms"] or 0) > PAGE_BAR_MS
     ]
     return {
         "pages_over_the_bar": slow,

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import soundfile
+from playwright.async_api import Page
 
 from benchmarks import probe
 from benchmarks.browser import DESKTOP, chromium
@@ -21,6 +22,7 @@ from roro_box.settings import Settings
 from roro_box.store.database import Store
 
 PAGE_BAR_MS, PAGE_WAIT_MS = 200, 10_000
+FRESH_LOADS = "page", "page, uncached"
 SETTLE_S = 0.3  # or closing the last page, and the driver's own script, would be timed too
 SESSION = "0"  # it has a fortieth of an old box's turns
 KEY = f"key=chat/admin/{SESSION}"
@@ -100,6 +102,18 @@ async def api(house: House, sheet: Sheet, rounds: int) -> None:
         await timed("delete a turn", "DELETE", f"/api/admin/turns/{newest('turns')}")
 
 
+async def _load_anew(page: Page, home: str, name: str) -> float:
+    await page.goto("about:blank")
+    await asyncio.sleep(SETTLE_S)
+    await page.goto(f"{home}#/{name}", wait_until="commit")
+    await asyncio.sleep(SETTLE_S)
+    shown = "main[data-page], main > .note"
+    await page.wait_for_selector(shown, state="attached", timeout=PAGE_WAIT_MS)
+    if await page.get_attribute("main", "data-page") != name:
+        raise RuntimeError(f"it shows: {await page.inner_text('main')}")
+    return await page.evaluate("window.openedMs")
+
+
 async def pages(house: House, sheet: Sheet, rounds: int) -> None:
     home, cookies = house.box.url("/"), await sign_in(house.box)
     async with chromium() as browser:
@@ -112,20 +126,16 @@ async def pages(house: House, sheet: Sheet, rounds: int) -> None:
         await page.goto(home)
         await page.wait_for_selector("main[data-page]")
         names = await page.eval_on_selector_all(".pages a", "all => all.map(a => a.hash.slice(2))")
-        for name in [*names, "setup"] * rounds:
-            if ("page", name) in sheet.troubles:
-                continue
-            with sheet.trying("page", name) as times:
-                await page.goto("about:blank")
-                await asyncio.sleep(SETTLE_S)
-                await page.goto(f"{home}#/{name}", wait_until="commit")
-                await asyncio.sleep(SETTLE_S)
-                await page.wait_for_selector(
-                    "main[data-page], main > .note", state="attached", timeout=PAGE_WAIT_MS
-                )
-                if await page.get_attribute("main", "data-page") != name:
-                    raise RuntimeError(f"it shows: {await page.inner_text('main')}")
-                times.append(await page.evaluate("window.openedMs"))
+        devtools = await context.new_cdp_session(page)
+        for interface in FRESH_LOADS:
+            for name in [*names, "setup"] * rounds:
+                if (interface, name) not in sheet.troubles:
+                    with sheet.trying(interface, name) as times:
+                        times.append(await _load_anew(page, home, name))
+            # Next as on a phone, whose browser caches nothing behind a certificate warning.
+            await devtools.send("Network.enable")
+            await devtools.send("Network.setCacheDisabled", {"cacheDisabled": True})
+        await devtools.detach()
         for name in [*names, "setup"] * rounds:
             with sheet.trying("page, from the menu", name) as times:
                 times.append(await page.evaluate(OPEN_FROM_THE_MENU, name))

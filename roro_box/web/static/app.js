@@ -28,8 +28,9 @@ async function open() {
   const main = h("main", { tabindex: -1 });
   let [name, mayMend] = [asked, false];
   try {
+    const asking = state?.is_signed_in ? state : get("/auth/state");
     const usual = load((name = pageFor(asked))); // meanwhile, since most visits are signed in
-    if (!state?.is_signed_in) state = await get("/auth/state");
+    state = await asking;
     const page = await (state.is_signed_in ? usual : load((name = "sign-in")));
     fill(main, await page.default({ main, signal, parts, query: new URLSearchParams(query), state }));
     main.dataset.page = name;

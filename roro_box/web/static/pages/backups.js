@@ -8,7 +8,7 @@ import { ago, bytes, moment, t } from "../lib/words.js";
 
 const PATH = "/api/admin/backups";
 
-export default async function backups({ signal }) {
+export default async function ({ signal }) {
   const draw = (state, refresh) => [
     state.damage && damage(state.damage),
     standing(state, refresh),

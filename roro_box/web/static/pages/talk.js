@@ -21,7 +21,7 @@ const OPENINGS = [
   t("What do you know about me?", "关于我你都知道什么？"),
 ];
 
-export default async function talk({ main, signal }) {
+export default async function ({ main, signal }) {
   const sessionId = (localStorage.talkSession ??= newId());
   const [stored, { people }, { characters, chosen }] = await Promise.all([storedTurns(sessionId), get("/api/people"), get("/api/admin/characters")]);
   if (signal.aborted) return null;

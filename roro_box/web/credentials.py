@@ -62,37 +62,44 @@ def require_credential(parts: Parts) -> Middleware:
             raise web.HTTPPreconditionRequired(text="this needs the password; sign in again\n")
         return Credential("owner", Trust.OWNER, sign_in=cookie)
 
-    strangers = Allowance(STRANGERS_PER_S, STRANGERS_AT_ONCE)
+    def is_owners(request: web.Request) -> bool:
+        has_token = fits_hash(bearer(request), admin_hash)
+        return has_token or parts.owner.is_signed_in(browsers.cookie_of(request))
 
-    async def take_turn() -> None:
-        """A flood of requests without a credential would take a core from the engines."""
-        if (wait_s := strangers.overdrawn_s) < LONGEST_WAIT_S:
-            strangers.spend()
-        if wait_s:
-            await asyncio.sleep(wait_s)
+    strangers = Allowance(STRANGERS_PER_S, STRANGERS_AT_ONCE)
 
     @web.middleware
     async def check(request: web.Request, handler: Handler) -> web.StreamResponse:
-        if request.path.removeprefix("/").partition("/")[0] in PAGE_PATHS:
-            await take_turn()
-            browsers.check_visit(request, server)
-        elif _path(request) == HEALTH_PATH:
-            await take_turn()
-            is_owner = browsers.is_from_the_box(request) or fits_hash(bearer(request), admin_hash)
-            if not (is_owner or request.match_info.http_exception):
-                return parts.status.answer_to_stranger()
-        elif _path(request) in PUBLIC_PATHS:
-            await take_turn()
-        else:
-            token = bearer(request)
-            if not (credential := of_token(request, token) if token else of_cookie(request)):
-                await take_turn()
-                raise unauthorised()
+        is_page = request.path.removeprefix("/").partition("/")[0] in PAGE_PATHS
+        is_open = is_page or _path(request) in (HEALTH_PATH, *PUBLIC_PATHS)
+        token = bearer(request)
+        if not is_open and (
+            credential := of_token(request, token) if token else of_cookie(request)
+        ):
             request[CREDENTIAL] = credential
             parts.connections.admit(request)
+            return await handler(request)
+        if not (is_open and is_owners(request)):
+            await _take_turn(strangers)
+        if not is_open:
+            raise unauthorised()
+        if is_page:
+            browsers.check_visit(request, server)
+        elif _path(request) == HEALTH_PATH:
+            may_know = browsers.is_from_the_box(request) or fits_hash(token, admin_hash)
+            if not (may_know or request.match_info.http_exception):
+                return parts.status.answer_to_stranger()
         return await handler(request)
 
     return check
+
+
+async def _take_turn(strangers: Allowance) -> None:
+    """A flood of requests without a credential would take a core from the engines."""
+    if (wait_s := strangers.overdrawn_s) < LONGEST_WAIT_S:
+        strangers.spend()
+    if wait_s:
+        await asyncio.sleep(wait_s)
 
 
 def unauthorised() -> web.HTTPUnauthorized:

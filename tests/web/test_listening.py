@@ -99,8 +99,8 @@ async def test_strangers_wait_their_turn_and_the_owner_does_not(monkeypatch):
     async with a_box() as box:
         assert await box.status_of("GET", "/api/tokens", {}) == 401
         waiting = asyncio.create_task(box.status_of("GET", "/api/tokens", {}))
-        for _ in range(5):
-            assert await box.status_of("GET", "/api/tokens", ADMIN) == 200
+        for path in ["/api/tokens", "/health", "/"] * 2:
+            assert await box.status_of("GET", path, ADMIN) == 200
         assert not waiting.done()
         waiting.cancel()
 

@@ -7,6 +7,7 @@ Language = Literal["en", "zh"]
 
 HAN = "〇\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"  # inside a regex's [...]
 WORD = re.compile(rf"[{HAN}]|[^\W_{HAN}]+(?:['’][^\W_{HAN}]+)*")  # a character counts as a word
+ENDS_IN_A_QUESTION = re.compile(r"[?？][^\w?？]*$")
 
 MONTHS = (
     "January", "February", "March", "April", "May", "June",

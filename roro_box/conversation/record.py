@@ -7,6 +7,7 @@ from roro_box.conversation import lines
 from roro_box.conversation.answer import Answer
 from roro_box.conversation.services import Services
 from roro_box.conversation.session import Question, Session
+from roro_box.language import ENDS_IN_A_QUESTION
 from roro_box.memory.memory import Saved
 from roro_box.memory.turns import Source, Turn
 from roro_box.outbox import Kind, Notice
@@ -121,7 +122,7 @@ class Record:
 
     def _await_answer(self, question: Question | None, begun: str) -> None:
         self._session.await_answer(question)
-        is_expected = bool(question) or begun.rstrip().endswith(("?", "？"))
+        is_expected = bool(question or ENDS_IN_A_QUESTION.search(begun))
         self._services.outbox.expect_answer(self._session.key, is_expected=is_expected)
         if question and question.answered_by.is_secret:
             self._services.doors.expect_pin()  # a task's question may be heard hours late

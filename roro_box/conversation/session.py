@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
@@ -11,7 +10,7 @@ from roro_box.allowance import Allowance
 from roro_box.asker import Asker
 from roro_box.conversation.prompting import Prompter
 from roro_box.conversation.script import Script
-from roro_box.language import Language
+from roro_box.language import ENDS_IN_A_QUESTION, Language
 from roro_box.memory.memory import Memory, Saved
 from roro_box.skills.registry import Satellite, Tool
 from roro_box.store.database import logged
@@ -22,8 +21,6 @@ OFF_RECORD_PREFIX = "off-record/"
 QUESTION_S = 60
 TYPED_OVER_PER_S, TYPED_OVER_AT_ONCE = 2, 20  # messages that replace a reply in progress
 LONGEST_QUEUE_S = 10  # a command that hangs must not hold up the next
-
-_ENDS_IN_A_QUESTION = re.compile(r"[?？][^\w?？]*$")
 
 
 @dataclass(frozen=True)
@@ -89,7 +86,7 @@ class Session:
 
     async def has_asked(self, asker: Asker) -> bool:
         """Whether a bare yes or no would be an answer. In a phone call it usually is."""
-        return bool(self.script or _ENDS_IN_A_QUESTION.search(await self.last_reply(asker)))
+        return bool(self.script or ENDS_IN_A_QUESTION.search(await self.last_reply(asker)))
 
     def last_speaker(self) -> tuple[str | None, float]:
         return self.person, clock.steady_s() - self.spoken_to_at_s

@@ -8,6 +8,7 @@ from roro_box.asker import Trust
 from roro_box.home.devices import Change, Kind, Outcome
 from roro_box.home.names import EXACT, PART
 from roro_box.home.words import ROOM_WORDS, THING_WORDS, meaning_of
+from roro_box.language import ENDS_IN_A_QUESTION
 from roro_box.skills.home.controls import Controls
 from roro_box.skills.home.lines import report
 from roro_box.skills.home.targets import NO_DEVICES, NO_SUCH, PARAMETERS, HomeCues
@@ -36,7 +37,6 @@ _VERB = re.compile(
     r"|run|start|light up|illuminate|set|make|put|kill|dim|stop|increase|decrease|adjust)\b"
     r"|[开关锁把将调设行启换]"
 )
-_ASKS = re.compile(r"[?？]\W*$")
 _POLITE = re.compile(r"\b(?:can|could|would|will) you\b|please|能|可以|好吗|好不好|请|帮", re.I)
 _IS_DONE = re.compile(r"^[^把将给帮请]*[开关]了$")  # 灯关了: the light is off
 _IS_SO = re.compile(r"'s (?:on|off|up|down)$")
@@ -46,7 +46,9 @@ _NAME_AND_STATE = re.compile(r"^(?!the |my |our )\w+ (?:on|off)$")
 def as_an_order(arguments: Arguments, reading: Reading) -> Arguments | None:
     """Without a verb it takes little to match, so it must be no question, and heard well."""
     is_polite = _POLITE.search(reading.text)
-    if _ASKS.search(reading.text) and not (is_polite and _VERB.search(reading.wording)):
+    if ENDS_IN_A_QUESTION.search(reading.text) and not (
+        is_polite and _VERB.search(reading.wording)
+    ):
         return None
     if _IS_DONE.search(reading.wording) and not is_polite and not reading.text.endswith("吧"):
         return None

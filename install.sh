@@ -29,6 +29,7 @@ TEXT
 
 install_box() {
   check_system
+  finish_an_earlier_return
   check_disk
   [[ -z $data_from ]] || check_data_from "$data_from"
   trap undo_unfinished EXIT

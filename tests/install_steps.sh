@@ -36,7 +36,7 @@ converses() {
   reply=$(echo 'What is the capital of France?' | "$1" chat --port "$2" "${@:3}")
   has 'Roro: ' <<<"$reply"
   [[ $(get "http://127.0.0.1:$2/") == *'<html'* ]]
-  get "http://127.0.0.1:$2/static/app.js" >/dev/null
+  get "http://127.0.0.1:$2/static/all.js" >/dev/null
 }
 
 is_well() {
@@ -108,7 +108,9 @@ upgrade() {
   $python -c 'import requests, sys
 requests.post("http://127.0.0.1:8090/auth/claim", headers={"Origin": "http://127.0.0.1:8090"},
               json={"code": sys.argv[1], "password": "a long enough password"}).raise_for_status()' "${code#*/}"
-  ./install.sh | lacks '#/claim/'
+  # shellcheck disable=SC2016
+  echo 'RORO_PHONE__CALLS_FOR=Mum & $Dad' >>/etc/default/roro-box
+  /opt/roro-box/current/install.sh | lacks '#/claim/'
   [[ $(version) != "$before" && ! -e $before ]]
   is_well
 }
@@ -125,6 +127,7 @@ broken_build() {
 broken_start() {
   local before
   before=$(version)
+  mkdir -p /var/lib/roro-box/data/characters/added-with-sudo/by-root
   copy && cat >>/tmp/copy/roro_box/daemon.py <<'PYTHON'
 async def look_after(parts):
     await parts.store.run(lambda db: db.execute("DELETE FROM state"))
@@ -145,6 +148,16 @@ interrupted() {
   kill -HUP -- -$!
   if wait $!; then false; fi
   [[ $(version) == "$before" ]]
+  is_well
+}
+
+# What a power cut leaves while a failed upgrade's data is being put back.
+cut_while_returning() {
+  systemctl stop roro-box
+  (cd /var/lib/roro-box && tar -C data --exclude ./backups -cf returning.tar . && rm data/*.{db,toml,json})
+  if systemctl start roro-box; then false; fi
+  ./install.sh | lacks '#/claim/'
+  has 0.0.0.0 </var/lib/roro-box/data/config.toml
   is_well
 }
 

@@ -75,6 +75,24 @@ def test_the_build_takes_as_many_jobs_as_fit_in_memory(target, cores, free_mb, j
 
 
 @pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        ("OWN=USB Audio\n", "USB Audio"),
+        ("OWN=ab$cd`id`#1", "ab$cd`id`#1"),
+        ('OWN=["Hi Roro","Hey Roro"]\n', '["Hi Roro","Hey Roro"]'),
+        ("  OWN = a=b \r\n", "a=b"),
+        ("OWN='a \\ \"b\"'\n", 'a \\ "b"'),
+        ('OWN="a \\"b\\" \\n"\n', 'a "b" \\n'),
+        ("OWN=a\\\\b\\ c\n", "a\\b c"),
+        ("OWN=first\n# OWN=second\n\nOWN=\n", ""),
+    ],
+)
+def test_the_owners_variables_are_read_as_systemd_reads_them(tmp_path, line, value):
+    (file := tmp_path / "default").write_text(line)
+    assert shell(f"export_lines {file}; printenv OWN") == value
+
+
+@pytest.mark.parametrize(
     ("version", "is_set_up", "note"),
     [
         ("(none)", False, "will not work"),

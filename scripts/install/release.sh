@@ -21,6 +21,8 @@ build_release() {
       PIP_CACHE_DIR=$CACHE/pip TMPDIR=/var/tmp nice "$release/scripts/setup" --release
   ) || fail "the build failed; the lines above say why"
   keep_llama_build
+  # shellcheck disable=SC2034
+  box_environment=$release/systemd/environment # this script may be the old version's, and go with it
 }
 
 # uv would compile it again whenever it fetched the source again, as it does from some mirrors.
@@ -63,9 +65,13 @@ switch_to_release() {
   find "$PROGRAM/releases" -mindepth 1 -maxdepth 1 ! -samefile "$release" -exec rm -r {} +
 }
 
-start_release() {
+make_current() {
   sync # after a power cut, `current` must name a whole version
-  ln -sfn "$1" "$CURRENT.new" && mv -T "$CURRENT.new" "$CURRENT" &&
+  ln -sfn "$1" "$CURRENT.new" && mv -T "$CURRENT.new" "$CURRENT"
+}
+
+start_release() {
+  make_current "$1" &&
     ln -sfn "$CURRENT/scripts/install/roro-box" "$COMMAND" &&
     cp -r "$1"/systemd/roro-* "$UNITS" &&
     systemctl daemon-reload &&
@@ -109,13 +115,21 @@ undo_unfinished() {
   [[ -z $release || $release -ef $CURRENT ]] || rm -rf "$release"
 }
 
+finish_an_earlier_return() {
+  [[ -e $RETURNING ]] || return 0
+  say "Putting back the data of an upgrade that failed"
+  finish_returning || fail "the data could not be put back from $RETURNING"
+  [[ -z $previous ]] || systemctl start --no-block roro-box.service
+}
+
 return_to_previous() {
   say "Going back to the old version" >&2
   stop_units
   if [[ $step == stopped ]]; then
     drop_snapshot
-  elif ! return_to_snapshot; then
-    echo "The data could not be put back. A copy is in $SNAPSHOT." >&2
+  elif ! return_to_snapshot "$previous"; then
+    echo "The data could not be put back. It is safe in $STATE; mend that, and run this again." >&2
+    return
   fi
   if start_release "$previous" --may-lack-models; then
     echo "The old version is running again." >&2

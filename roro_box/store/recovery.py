@@ -13,7 +13,7 @@ from roro_box.settings import Settings
 from roro_box.store import archive, restoring, soundness
 from roro_box.store.archive import CHARACTERS, BadBackupError
 from roro_box.store.backups import Backup, Backups
-from roro_box.store.damage import DAMAGE_FILE, Damage
+from roro_box.store.damage import DAMAGE_FILE, Damage, Obstacle
 from roro_box.store.database import Store
 from roro_box.store.files import locked, write_whole
 from roro_box.store.soundness import DATABASE, DamagedError, is_blank
@@ -53,23 +53,33 @@ def _sound_store(settings: Settings) -> Store:
 def _stage_a_replacement(data: Path, backups: Backups) -> None:
     """The settings and characters stay, since nothing is wrong with them."""
 
-    def note(folder: Path, plan: restoring.Plan, backup_at: datetime | None) -> None:
+    def note(
+        folder: Path, plan: restoring.Plan, backup_at: datetime | None, obstacle: Obstacle | None
+    ) -> None:
         aside = f"{restoring.ASIDE}/{plan.aside}"
-        damage = Damage(at=clock.now(), aside=aside, backup_at=backup_at)
+        damage = Damage(at=clock.now(), aside=aside, backup_at=backup_at, obstacle=obstacle)
         write_whole(folder / DAMAGE_FILE, damage.model_dump_json(), 0o600)
         log.error("%s", damage.warning()["en"])
 
+    obstacle: Obstacle | None = None
     for backup in backups.to_fall_back_on():
+        if backup.path.parent != backups.folder and not obstacle:
+            obstacle = "disk_away"
+            backups.spare_those_so_far()
         try:
             with restoring.staging(data) as (folder, plan):
-                note(folder, plan, _unpack(backup, folder))
+                note(folder, plan, _unpack(backup, folder), obstacle)
             return
         except BadBackupError as error:
             log.error("%s: %s", backup.path, error)
+        except RoroError as error:  # a box that starts empty can at least say so
+            log.error("%s", error)
+            obstacle = "no_room"
+            break
     backups.spare_those_so_far()
     with restoring.staging(data) as (folder, plan):
         Store(folder / DATABASE).close()
-        note(folder, plan, None)
+        note(folder, plan, None, obstacle)
 
 
 def _unpack(backup: Backup, folder: Path) -> datetime:

@@ -3,6 +3,7 @@ import resource
 import shutil
 import sqlite3
 from contextlib import ExitStack, closing, contextmanager
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,7 +12,7 @@ from roro_box.store import soundness
 from roro_box.store.damage import Damage
 from roro_box.store.recovery import open_store
 from roro_box.store.state import get_state, put_state
-from tests.store.folders import Folder, scribble
+from tests.store.folders import Folder, members, scribble, value_in
 
 
 @pytest.fixture
@@ -73,6 +74,37 @@ def test_a_fresh_start_while_the_stick_is_away_never_prunes_what_is_on_it(tmp_pa
     box.back_up("one day")
     newest = box.back_up("two days")
     assert {*stick.iterdir()} == {precious, newest}
+
+
+def test_an_old_backup_at_home_does_not_push_out_the_newer_ones_on_the_stick(tmp_path):
+    (stick := tmp_path / "stick").mkdir()
+    Folder(tmp_path / "data").back_up("first week")
+    box = Folder(tmp_path / "data", backup={"folder": stick, "keep": 1})
+    precious = box.back_up("ten years")
+    scribble(box.database)
+    away = stick.rename(tmp_path / "away")
+    assert box.start().value == "first week"
+    assert "Plug the disk in" in Damage.noted_in(box.path).warning()["en"]
+    away.rename(stick)
+    box.back_up("one day")
+    assert value_in_backup(precious, tmp_path) == "ten years"
+
+
+def value_in_backup(path, scratch):
+    (database := scratch / "unpacked.db").write_bytes(members(path)["roro.db"])
+    return value_in(database)
+
+
+def test_without_room_for_the_backup_it_starts_afresh_and_spares_it(tmp_path, monkeypatch):
+    box = Folder(tmp_path / "data", backup={"keep": 1})
+    precious = box.back_up("ten years")
+    scribble(box.database)
+    with monkeypatch.context() as full:
+        full.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=5_000_000))
+        assert box.start().value is None
+    assert "Make room" in Damage.noted_in(box.path).warning()["en"]
+    box.back_up("one day")
+    assert value_in_backup(precious, tmp_path) == "ten years"
 
 
 async def test_damage_that_only_a_query_meets_is_mended_at_the_next_start(box):

@@ -71,6 +71,9 @@ class Satellites:
         self._pending: dict[tuple[str, str], Pending] = {}
         self._saved_at: dict[str, datetime] = {}
         self._changing = asyncio.Lock()
+        self.reached_at: dict[
+            str, str
+        ] = {}  # the box's address, for each that has come in this run
 
     async def open(self) -> None:
         rows = await self._store.run(lambda db: list(db.table("satellites").rows))
@@ -110,7 +113,7 @@ class Satellites:
     def is_known(self, device: Device) -> bool:
         return _key(device) in self._pending or self.token_of(device) is not None
 
-    def note_seen(self, device: Device) -> None:
+    def note_seen(self, device: Device, reached_at: str) -> None:
         """For a paired device. The disk hears of it once an hour at most."""
         old, now = self._paired[device.id], clock.now()
         seen = {
@@ -118,7 +121,7 @@ class Satellites:
             "firmware": device.firmware or old.firmware,
             "last_seen": clock.stamp(now),
         }
-        self._paired[device.id] = replace(old, **seen)
+        self._paired[device.id], self.reached_at[device.id] = replace(old, **seen), reached_at
         if abs(now - self._saved_at[device.id]) >= SAVE_SIGHTING_EVERY:
             self._saved_at[device.id] = now
             update = (

@@ -75,7 +75,7 @@ async def test_sightings_reach_the_disk_once_an_hour(calendar):
     writes = store.db.conn.total_changes
     for _ in range(90):
         calendar.now += timedelta(minutes=1)
-        satellites.note_seen(Device(OWL.id, OWL.client_id, firmware="2.5"))
+        satellites.note_seen(Device(OWL.id, OWL.client_id, firmware="2.5"), "192.0.2.5")
     assert satellites.paired[0].last_seen == clock.stamp(calendar.now)
     assert store.db.conn.total_changes == writes + 1
     await satellites.open()

@@ -21,14 +21,14 @@ SAID: Words = {
 class _Known(BaseModel):
     addresses: list[str] = []  # the box's, when a satellite was last paired
     satellites: list[str] = []
-    lost_at: str = ""
+    reached_at: dict[str, str] = {}  # the address that each satellite last used
+    is_lost: bool = False
 
 
 class AddressWatch:
     def __init__(self, parts: Parts, concerns: Concerns) -> None:
         self._parts, self._concerns = parts, concerns
         self._known: _Known | None = None
-        self._fine_at = clock.stamp(clock.now())
         self._changed_s: float | None = None
 
     async def look(self) -> None:
@@ -41,25 +41,26 @@ class AddressWatch:
             return
         if not (present := sorted(lan_addresses())):
             return
-        here = _Known(addresses=present, satellites=sorted(s.id for s in paired))
+        ids, used = sorted(s.id for s in paired), known.reached_at | parts.satellites.reached_at
+        known = known.model_copy(update={"reached_at": {i: used[i] for i in ids if i in used}})
+        here = _Known(addresses=present, satellites=ids, reached_at=known.reached_at)
         given = Address.configured(parts.settings.server)
         lost = [a for a in known.addresses if a not in present and (not given or a == given.host)]
         new = [address for address in present if address not in known.addresses]
-        lost_at = known.lost_at or self._fine_at
-        if not (lost and new):
-            has_newcomer = not lost and not set(here.satellites) <= set(known.satellites)
-            self._settle(here if has_newcomer else known.model_copy(update={"lost_at": ""}))
-        elif all(satellite.last_seen > lost_at for satellite in paired):
-            self._settle(here)
-        elif self._changed_s is None and not known.lost_at:
+        # Where it is not known which address a satellite has, only a change is cause for worry.
+        stranded = [i for i in ids if (used[i] in lost if i in used else lost and new)]
+        if not stranded:
+            is_news = (lost and new) or (not lost and not set(ids) <= set(known.satellites))
+            self._settle(here if is_news else known.model_copy(update={"is_lost": False}))
+        elif self._changed_s is None and not known.is_lost:
             self._changed_s = clock.steady_s()
-        elif known.lost_at or clock.steady_s() >= (self._changed_s or 0) + SURE_AFTER_S:
-            self._keep(known.model_copy(update={"lost_at": lost_at}))
-            self._concerns.show(SUBJECT, _warning(", ".join(lost), ", ".join(new)))
+        elif known.is_lost or clock.steady_s() >= (self._changed_s or 0) + SURE_AFTER_S:
+            self._keep(known.model_copy(update={"is_lost": True}))
+            self._concerns.show(SUBJECT, _warning(", ".join(lost), ", ".join(new or present)))
             self._concerns.say(SUBJECT, SAID)
 
     def _settle(self, known: _Known) -> None:
-        self._fine_at, self._changed_s = clock.stamp(clock.now()), None
+        self._changed_s = None
         self._keep(known)
         self._concerns.clear(SUBJECT, SAID)
 

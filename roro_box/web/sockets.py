@@ -47,7 +47,7 @@ def routes(
             if is_own:
                 if not satellites.admit(device, bearer(request)):  # revoked during the handshake
                     return socket
-                satellites.note_seen(device)
+                satellites.note_seen(device, address.host)
             photo_token = secrets.token_hex(16)
             channel = satellite.SatelliteChannel(
                 connection.link,

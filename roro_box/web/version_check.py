@@ -75,7 +75,7 @@ def routes(satellites: Satellites, lan: Address | None, listening_on: str) -> we
             },
         }
         if token:
-            satellites.note_seen(device)
+            satellites.note_seen(device, address.host)
         else:
             try:
                 pending = satellites.keep_waiting(device, request.remote or "")

@@ -134,16 +134,33 @@ async def test_a_new_address_is_a_warning_until_one_is_back(folder, world, wall,
         assert not parts.status.warnings
     async with running(look_after(parts := await some_parts(folder, parts.store))):
         await sleep(140)
-        parts.satellites.note_seen(KITCHEN)
+        parts.satellites.note_seen(KITCHEN, "192.0.2.9")
         await sleep(11)
         assert "from 192.0.2.5 to 192.0.2.9" in parts.status.warnings["address"]["en"]
         assert len(said(parts)) == 1
         if cure == "the address":
-            world.addresses = ["192.0.2.5"]
+            world.addresses = ["192.0.2.5", "192.0.2.9"]
         else:
-            parts.satellites.note_seen(STUDY)
+            parts.satellites.note_seen(STUDY, "192.0.2.9")
         await sleep(200)
     assert not parts.status.warnings and not said(parts)
+
+
+@pytest.mark.parametrize(("used", "is_stranded"), [("192.0.2.5", True), ("192.0.2.9", False)])
+@on_fake_clock
+async def test_losing_one_of_two_addresses_matters_if_it_was_used(
+    folder, world, wall, used, is_stranded
+):
+    world.addresses = ["192.0.2.5", "192.0.2.9"]
+    await pair(parts := await some_parts(folder), KITCHEN)
+    parts.satellites.note_seen(KITCHEN, used)
+    async with running(look_after(parts)):
+        await sleep(1)
+    world.addresses = ["192.0.2.9"]
+    wall.set(1990, 1, 1)  # as after a power cut, on a board without a battery
+    async with running(look_after(parts := await some_parts(folder, parts.store))):
+        await sleep(200)
+    assert ("address" in parts.status.warnings) == is_stranded
 
 
 @on_fake_clock

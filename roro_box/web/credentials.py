@@ -18,8 +18,10 @@ STRANGERS_PER_S, STRANGERS_AT_ONCE, LONGEST_WAIT_S = 100, 300, 3
 PUBLIC_PATHS = frozenset({VERSION_CHECK_PATH, f"{VERSION_CHECK_PATH}/activate"})
 PAGE_PATHS = frozenset({"", "admin", "static", "auth"})  # by their first part
 HEALTH_PATH, MCP_PATH = "/health", "/mcp"
-# A backup holds the settings' secrets, and one from elsewhere can replace them.
-NEED_FRESH_SIGN_IN = frozenset({"/api/admin/backups/{name}", "/api/admin/backups/upload"})
+# A backup holds the settings' secrets, and restoring one replaces them.
+NEED_FRESH_SIGN_IN = frozenset(
+    f"/api/admin/backups/{end}" for end in ("{name}", "upload", "restore")
+)
 
 
 @dataclass(frozen=True)

@@ -93,11 +93,14 @@ async def test_signing_out_or_a_new_password_ends_the_cookie_and_its_socket(box)
 
 async def test_a_browser_left_open_can_neither_fetch_a_backup_nor_send_one(box, monkeypatch):
     await claim(box)
-    routes = ("GET", "/api/admin/backups/any.zip"), ("POST", "/api/admin/backups/upload")
-    assert [await box.status_of(*route, own(box)) for route in routes] == [404, 400]
+    routes = (
+        ("GET", "/api/admin/backups/any.zip"),
+        *(("POST", f"/api/admin/backups/{end}") for end in ("upload", "restore")),
+    )
+    assert [await box.status_of(*route, own(box)) for route in routes] == [404, 400, 400]
     monkeypatch.setattr("roro_box.store.owner.FRESH_FOR", timedelta())
-    assert [await box.status_of(*route, own(box)) for route in routes] == [428, 428]
-    assert [await box.status_of(*route, ADMIN) for route in routes] == [404, 400]
+    assert [await box.status_of(*route, own(box)) for route in routes] == [428] * 3
+    assert [await box.status_of(*route, ADMIN) for route in routes] == [404, 400, 400]
 
 
 async def test_wrong_tries_are_limited_even_all_at_once(box, monkeypatch):

@@ -74,7 +74,7 @@ function standing({ newest, folder, keep, trouble, is_on_own_disk }, refresh) {
   );
 }
 
-/** A backup holds the settings' secrets, so the box wants a recent sign-in before one leaves or comes. */
+/** A backup holds the settings' secrets, so the box wants a recent sign-in before one leaves or is restored. */
 async function withPassword(work) {
   try {
     return await work();
@@ -95,7 +95,7 @@ function saved({ backups, count, most_bytes }, refresh) {
   const row = ({ name, made_at, bytes: size }) => {
     const download = t(`Download the backup of ${moment(made_at)}`, `下载 ${moment(made_at)} 的备份`);
     const title = t(`Go back to ${moment(made_at)}?`, `恢复到 ${moment(made_at)}？`);
-    const send = ({ keep_settings }) => post(`${PATH}/restore`, { name, keep_settings });
+    const send = ({ keep_settings }) => withPassword(() => post(`${PATH}/restore`, { name, keep_settings }));
     return [
       titled(moment(made_at), `${ago(made_at)} · ${bytes(size)}`),
       iconButton("download", download, () => save(name)),

@@ -5,6 +5,7 @@ import tomllib
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
+from importlib.metadata import files
 from pathlib import Path
 from typing import Literal
 
@@ -77,9 +78,9 @@ class Box:
     @staticmethod
     def here() -> Box:
         memory_gb = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
-        # scripts/setup builds llama.cpp for CUDA on the same two signs.
-        signs = "/etc/nv_tegra_release", "/dev/nvidia0"
-        return Box(memory_gb, any(Path(sign).exists() for sign in signs))
+        # A GPU counts only if llama.cpp was built for it. Importing that would take a second.
+        has_gpu = any("libggml-cuda" in file.name for file in files("llama-cpp-python") or ())
+        return Box(memory_gb, has_gpu)
 
 
 @cache

@@ -1,5 +1,6 @@
 from typing import get_args
 
+import llama_cpp
 import pytest
 
 from roro_box.engines.admission import CONVERTERS
@@ -20,6 +21,10 @@ from roro_box.models.catalog import STAND_INS, Box, Kind, Role, catalog, preferr
 def test_the_default_language_model_suits_the_memory_and_gpu(memory_gb, has_gpu, default):
     entries = preferred(Role.LLM, Box(memory_gb, has_gpu))
     assert [entry.name for entry in entries] == [default, "smollm2-135m"]
+
+
+def test_a_gpu_counts_only_if_the_language_model_can_use_it():
+    assert Box.here().has_gpu == llama_cpp.llama_supports_gpu_offload()
 
 
 @pytest.mark.parametrize("role", Role)

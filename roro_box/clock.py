@@ -5,6 +5,9 @@ import os
 from datetime import UTC, datetime, time
 from time import tzset
 
+MINUTE_S, HOUR_S, DAY_S = 60, 3600, 86400
+FIRST_PLAUSIBLE_YEAR = 2026  # a Pi with no battery and no network starts in the past
+
 
 def now() -> datetime:
     """In the box's time zone."""

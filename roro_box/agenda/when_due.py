@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
+from roro_box.clock import DAY_S
 from roro_box.errors import RoroError
 
-MINUTE_S, HOUR_S, DAY_S = 60, 3600, 86400
 FURTHEST_DAYS = 3660
 SHORTEST_REPEAT_S = 60  # any more often, and one ring would run into the next
 LEAP_YEAR = 2000

@@ -3,7 +3,7 @@
 import re
 from typing import cast
 
-from roro_box.agenda.when_due import DAY_S, HOUR_S, MINUTE_S, WEEKEND, WORKING_DAYS
+from roro_box.agenda.when_due import WEEKEND, WORKING_DAYS
 from roro_box.agenda.when_said import (
     AFTERNOON,
     AM,
@@ -20,6 +20,7 @@ from roro_box.agenda.when_said import (
     rule,
     weekdays_from,
 )
+from roro_box.clock import DAY_S, HOUR_S, MINUTE_S
 from roro_box.language import MONTHS, WEEKDAYS
 
 _UNITS_S = {"s": 1, "m": MINUTE_S, "h": HOUR_S, "d": DAY_S, "w": 7 * DAY_S, "f": 14 * DAY_S}

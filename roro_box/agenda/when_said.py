@@ -7,7 +7,6 @@ from datetime import date, datetime, timedelta
 from typing import Literal, NamedTuple, TypedDict
 
 from roro_box.agenda.when_due import (
-    DAY_S,
     EVERY_DAY,
     FURTHEST_DAYS,
     LEAP_YEAR,
@@ -16,6 +15,7 @@ from roro_box.agenda.when_due import (
     When,
     months_later,
 )
+from roro_box.clock import DAY_S
 
 NIGHT_ENDS_HOUR = 4  # until then, people who are still up call the coming morning "tomorrow"
 NAP_HOURS = 3  # "wake me at five" is the afternoon only if that is so near

@@ -2,15 +2,8 @@
 
 from datetime import date, datetime
 
-from roro_box.agenda.when_due import (
-    DAY_S,
-    EVERY_DAY,
-    HOUR_S,
-    MINUTE_S,
-    WEEKEND,
-    WORKING_DAYS,
-    When,
-)
+from roro_box.agenda.when_due import EVERY_DAY, WEEKEND, WORKING_DAYS, When
+from roro_box.clock import DAY_S, HOUR_S, MINUTE_S
 from roro_box.language import MONTHS, WEEKDAYS, WEEKDAYS_ZH, Language
 
 _UNITS = (

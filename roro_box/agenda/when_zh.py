@@ -2,7 +2,7 @@
 
 import re
 
-from roro_box.agenda.when_due import DAY_S, HOUR_S, MINUTE_S, WEEKEND, WORKING_DAYS
+from roro_box.agenda.when_due import WEEKEND, WORKING_DAYS
 from roro_box.agenda.when_said import (
     AFTERNOON,
     AM,
@@ -19,6 +19,7 @@ from roro_box.agenda.when_said import (
     rule,
     weekdays_from,
 )
+from roro_box.clock import DAY_S, HOUR_S, MINUTE_S
 
 _WEEK = "(?:周|星期|礼拜)"
 _MARKS = "ⒶⒷⒸⒹⒺⒻⒼ"

@@ -13,6 +13,7 @@ from roro_box.calls import history, lines
 from roro_box.calls.call import Call, Ending
 from roro_box.calls.history import CallRecord, Direction, Outcome, Purpose
 from roro_box.calls.speakerphone import Speakerphone
+from roro_box.clock import HOUR_S
 from roro_box.conversation.services import Services
 from roro_box.engines.interfaces import LanguageModel
 from roro_box.errors import explain
@@ -23,7 +24,7 @@ from roro_box.phone.numbers import EmergencyNumberError, dialable, spelt
 from roro_box.skills.registry import RefusalError
 from roro_box.store.database import logged
 
-RINGS_FOR_S, HOUR_S, SETTLE_S = 60, 3600, 0.3
+RINGS_FOR_S, SETTLE_S = 60, 0.3
 
 
 class Switchboard:

@@ -13,6 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from sqlite_utils import Database
 
 from roro_box import clock
+from roro_box.clock import FIRST_PLAUSIBLE_YEAR
 from roro_box.conversation.services import Services
 from roro_box.errors import explain
 from roro_box.initiative import recollection, wording
@@ -22,7 +23,6 @@ from roro_box.initiative.recollection import Said
 from roro_box.initiative.schedule import Ledger, is_quiet, is_usual, lately, readiness
 from roro_box.initiative.topics import Topic, choose_topic
 from roro_box.outbox import JUST_NOW_S, Kind, Notice
-from roro_box.skills.almanac import FIRST_PLAUSIBLE_YEAR
 from roro_box.store.database import logged
 from roro_box.store.state import all_state, put_state
 

@@ -7,6 +7,7 @@ from datetime import date, datetime, time, timedelta
 from pydantic import AwareDatetime
 
 from roro_box import clock
+from roro_box.clock import DAY_S
 from roro_box.initiative.cues import BUSY, REBUFF
 from roro_box.initiative.recollection import Said
 from roro_box.settings import InitiativeSettings
@@ -14,7 +15,6 @@ from roro_box.skills.requests import plain
 
 MOST_FOR_SILENCE, MORE_FOR_A_REBUFF, MOST_DOUBLINGS = 4, 2, 6
 ANSWERING_TURNS = 3  # "Fine. ... And please don't do that."
-DAY_S = 86400
 
 
 @dataclass(frozen=True)

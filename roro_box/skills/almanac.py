@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from roro_box import clock
 from roro_box.agenda.when import say_clock, say_date
 from roro_box.asker import Trust
+from roro_box.clock import FIRST_PLAUSIBLE_YEAR
 from roro_box.language import WEEKDAYS, WEEKDAYS_ZH, Language
 from roro_box.skills.registry import RefusalError, Tool, ToolCall, choices, number_from, schema
 
 if TYPE_CHECKING:
     from lunardate import LunarDate
 
-FIRST_PLAUSIBLE_YEAR = 2026  # a Pi with no battery and no network starts in the past
 LAST_LUNAR_YEAR = 2098  # the library's table ends a year later
 
 CLOCK_IS_UNSET = {

@@ -8,6 +8,7 @@ from ipaddress import ip_address
 from pathlib import Path
 
 from roro_box import clock
+from roro_box.clock import FIRST_PLAUSIBLE_YEAR
 from roro_box.settings import Settings
 from roro_box.store.files import write_whole
 from roro_box.web.addresses import lan_addresses
@@ -15,7 +16,6 @@ from roro_box.web.browsers import own_name
 
 LASTS = timedelta(days=820)  # Apple's devices refuse any longer
 RENEWED_AFTER = timedelta(days=730)
-EARLIEST_YEAR = 2026  # a calendar that says less has not been set
 _MADE = "Made: "  # the file's first line, so that no start need load a library to learn it
 
 
@@ -31,7 +31,7 @@ def is_due(settings: Settings) -> bool:
         age = (now := clock.now()) - datetime.fromisoformat(first_line.removeprefix(_MADE))
     except FileNotFoundError, ValueError, TypeError:
         return True
-    return age > RENEWED_AFTER or (age < -timedelta(days=30) and now.year >= EARLIEST_YEAR)
+    return age > RENEWED_AFTER or (age < -timedelta(days=30) and now.year >= FIRST_PLAUSIBLE_YEAR)
 
 
 def load(context: ssl.SSLContext, settings: Settings) -> None:

@@ -27,11 +27,8 @@ def routes(status: Status) -> web.RouteTableDef:
     table = web.RouteTableDef()
 
     @table.get("/api/people")
-    async def everyone(request: web.Request) -> web.Response:
-        return web.json_response({"people": _listed(status.ready().people)})
-
     @table.get("/api/admin/people")
-    async def everyone_and_the_model(request: web.Request) -> web.Response:
+    async def everyone(request: web.Request) -> web.Response:
         people = status.ready().people
         can_enrol = people.voiceprinter is not None
         return web.json_response({"people": _listed(people), "can_enrol": can_enrol})

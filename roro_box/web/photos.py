@@ -7,12 +7,12 @@ from aiohttp import BodyPartReader, web
 from aiohttp.http import HttpProcessingError
 
 from roro_box.errors import RoroError
+from roro_box.pictures import MOST_PICTURE_BYTES
 from roro_box.web.addresses import PHOTO_PATH
 from roro_box.web.connections import Connections
 from roro_box.web.credentials import ADMIN, CREDENTIAL, bearer, unauthorised
 from roro_box.web.health import Status
 
-MAX_PHOTO_BYTES = 10 << 20
 MAX_TEXT_BYTES = 16 << 10
 MOST_PARTS = 8
 MOST_AT_ONCE = 4  # for each credential, since each is held in memory
@@ -90,11 +90,11 @@ async def _parts(request: web.Request) -> dict[str, bytes]:
             raise RoroError(f"each part needs a name of its own; {USAGE}")
         if len(parts) == MOST_PARTS:
             raise _Refusal(413, f"the limit is {MOST_PARTS} parts")
-        most, content = MAX_PHOTO_BYTES if part.name == "file" else MAX_TEXT_BYTES, bytearray()
+        most, content = MOST_PICTURE_BYTES if part.name == "file" else MAX_TEXT_BYTES, bytearray()
         while not part.at_eof():
             content += await part.read_chunk(64 << 10)
             if len(content) > most:
-                limits = f"{MAX_PHOTO_BYTES >> 20} MiB, and for text {MAX_TEXT_BYTES >> 10} KiB"
+                limits = f"{MOST_PICTURE_BYTES >> 20} MiB, and for text {MAX_TEXT_BYTES >> 10} KiB"
                 raise _Refusal(413, f"the limit for a picture is {limits}")
         parts[part.name] = bytes(content)
     return parts

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from roro_box.errors import RoroError
-from roro_box.web.photos import MAX_PHOTO_BYTES
+from roro_box.pictures import MOST_PICTURE_BYTES
 from tests.web.box import ADMIN, bearing, device, is_hung_up
 
 BOUNDARY = "----ESP32_CAMERA_BOUNDARY"
@@ -53,8 +53,11 @@ async def test_a_photo_goes_to_its_own_connection_for_as_long_as_that_lasts(box,
 
 
 async def test_the_owner_gets_a_description_of_the_largest_picture(box, eyes):
-    response = await upload(box, ADMIN, form(JPEG.ljust(MAX_PHOTO_BYTES)))
-    assert await response.json() == {"success": True, "text": f"这是什么: {MAX_PHOTO_BYTES} bytes"}
+    response = await upload(box, ADMIN, form(JPEG.ljust(MOST_PICTURE_BYTES)))
+    assert await response.json() == {
+        "success": True,
+        "text": f"这是什么: {MOST_PICTURE_BYTES} bytes",
+    }
     assert "multipart" in await (await box.admin("GET", "/api/vision/explain")).text()
 
 
@@ -67,7 +70,7 @@ async def test_each_bad_upload_is_told_its_cause(box, eyes):
         ({}, b"", 400, "cut short"),
         ({"Content-Type": "multipart/form-data"}, form(), 400, "broken"),
         ({"Content-Type": "image/jpeg"}, JPEG, 400, "multipart"),
-        ({}, form(JPEG.ljust(MAX_PHOTO_BYTES + 1)), 413, "10 MiB"),
+        ({}, form(JPEG.ljust(MOST_PICTURE_BYTES + 1)), 413, "10 MiB"),
     ]:
         response = await upload(box, ADMIN | headers, body)
         answer = await response.json()

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from roro_box import clock
 from roro_box.appliance.doctor.findings import Finding, fault, ok, skipped, warning
+from roro_box.clock import DAY_S
 from roro_box.settings import Settings
 
 SYS = Path("/sys")
 HOT_C = 80  # a Pi begins to slow down here
 # The bits of a Pi's get_throttled. Sixteen places up, each says "at some time since it started".
 LOW_VOLTAGE, SLOWED, SINCE_BOOT = 0b0001, 0b1110, 16
-DAY_S = 86400
 _UNSYNCHRONISED = 5  # adjtimex's TIME_ERROR
 
 COOL_IT = "Give it a fan or a heat sink, and room for air."

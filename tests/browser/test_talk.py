@@ -6,14 +6,17 @@ import pytest
 from PIL import Image
 from playwright.async_api import expect
 
+from benchmarks.box import free_port
 from roro_box import clock
 from roro_box.asker import Asker, Trust
 from roro_box.audio.samples import HEARING_RATE_HZ, read_sound, silence, to_wav
 from roro_box.speech.tags import TAGS
 from roro_box.tasks import book
 from roro_box.tasks.task import Task
+from roro_box.web import browsers, listening
+from roro_box.web.app import make_app
 from roro_box.web.pages import FOLDER
-from tests.browser.visitor import MARKUP
+from tests.browser.visitor import MARKUP, PASSWORD
 from tests.channels.test_chat import STORY, tell
 from tests.fakes import tone
 
@@ -55,6 +58,28 @@ def a_picture():
 def test_every_emotion_has_an_expression():
     face = (FOLDER / "pages/talk/face.js").read_text().replace('"', " ").split()
     assert set(TAGS["emotion"]) <= set(face)
+
+
+@pytest.mark.asyncio(loop_scope="package")
+async def test_signing_in_and_speaking_over_the_boxs_own_https(a_visitor, recording, monkeypatch):
+    sound = np.concatenate([silence(0.3, 48_000), tone(0.8, 48_000, PITCH_HZ), silence(1, 48_000)])
+    recording.write_bytes(to_wav(sound, 48_000))
+    for module in listening, browsers:  # as on a network
+        monkeypatch.setattr(module, "is_loopback", lambda host: False)
+    server = {"port": free_port(), "https_port": free_port()}
+    async with a_visitor(server=server) as visitor:
+        page, house, parts = visitor.page, visitor.box.house, visitor.box.parts
+        house.person.listen = lambda hints: Hears()
+        house.model.will_say("A short poem.", to="haiku")
+        await parts.owner.set_password(PASSWORD)
+        async with listening.listening(make_app(parts), parts):
+            await page.goto(f"http://127.0.0.1:{server['port']}/")
+            assert page.url.startswith(f"https://127.0.0.1:{server['https_port']}/")
+            await page.get_by_label("Password", exact=True).fill(PASSWORD)
+            await visitor.press("Sign in")
+            await page.get_by_role("button", name="Microphone").click()
+            await expect(page.get_by_role("log")).to_contain_text("A short poem.")
+            await page.goto("about:blank")
 
 
 @pytest.mark.asyncio(loop_scope="package")

@@ -64,7 +64,12 @@ async def watched(page):
 @asynccontextmanager
 async def visit(browser, *, locale="en-GB", size=DESKTOP, **options):
     earlier = asyncio.all_tasks()
-    looks = {"viewport": size, "locale": locale, "reduced_motion": "reduce"}
+    looks = {
+        "viewport": size,
+        "locale": locale,
+        "reduced_motion": "reduce",
+        "ignore_https_errors": True,
+    }
     try:
         async with (
             a_box(**options) as box,

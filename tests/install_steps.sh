@@ -25,7 +25,9 @@ version() { readlink /opt/roro-box/current; }
 until_ready() {
   for _ in {1..150}; do
     sleep 2
-    [[ $(systemctl show --value --property StatusText roro-box) != ready || $(process) == 0 ]] || return 0
+    # In one call, since the status outlives its process.
+    [[ $(systemctl show --value --property StatusText,ActiveState roro-box | sort | xargs) != 'active ready' ]] ||
+      return 0
   done
   false
 }

@@ -131,8 +131,8 @@ broken_start() {
   before=$(version)
   mkdir -p /var/lib/roro-box/data/characters/added-with-sudo/by-root
   copy && cat >>/tmp/copy/roro_box/daemon.py <<'PYTHON'
-async def look_after(parts):
-    await parts.store.run(lambda db: db.execute("DELETE FROM state"))
+async def speak_first(services):
+    await services.memory.store.run(lambda db: db.execute("DELETE FROM state"))
     await asyncio.sleep(3)
     raise RuntimeError("broken on purpose")
 PYTHON

@@ -82,6 +82,7 @@ export function show(name, main, isSignedIn) {
   signOut.hidden = !isSignedIn;
   document.title = name in PAGES ? `${PAGES[name][0]} · Roro Box` : "Roro Box";
   body.lastChild.replaceWith(main);
+  if (!shell.isConnected) document.body.prepend(shell); // drawing it empty would only delay the page
   body.scrollTop = 0;
   pages.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   if (name in PAGES) showWarnings();
@@ -95,4 +96,3 @@ async function showWarnings() {
 
 document.documentElement.lang = t("en", "zh-Hans");
 document.documentElement.dataset.theme = localStorage.theme ?? "";
-document.body.prepend(shell);

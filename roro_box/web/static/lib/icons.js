@@ -40,4 +40,4 @@ const PATHS = {
 export const icon = (name) =>
   svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: PATHS[name] }));
 
-export const logo = () => h("img", { src: new URL("../icon.svg", import.meta.url), alt: "" });
+export const logo = () => h("img", { loading: "lazy", src: new URL("../icon.svg", import.meta.url), alt: "" });

@@ -71,9 +71,7 @@ class Satellites:
         self._pending: dict[tuple[str, str], Pending] = {}
         self._saved_at: dict[str, datetime] = {}
         self._changing = asyncio.Lock()
-        self.reached_at: dict[
-            str, str
-        ] = {}  # the box's address, for each that has come in this run
+        self.reached_at: dict[str, str] = {}  # the box's address that each has used in this run
 
     async def open(self) -> None:
         rows = await self._store.run(lambda db: list(db.table("satellites").rows))

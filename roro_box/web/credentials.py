@@ -64,6 +64,9 @@ def require_credential(parts: Parts) -> Middleware:
             raise web.HTTPPreconditionRequired(text="this needs the password; sign in again\n")
         return Credential("owner", Trust.OWNER, sign_in=cookie)
 
+    def of_request(request: web.Request) -> Credential | None:
+        return of_token(request, token) if (token := bearer(request)) else of_cookie(request)
+
     def is_owners(request: web.Request) -> bool:
         has_token = fits_hash(bearer(request), admin_hash)
         return has_token or parts.owner.is_signed_in(browsers.cookie_of(request))
@@ -74,10 +77,7 @@ def require_credential(parts: Parts) -> Middleware:
     async def check(request: web.Request, handler: Handler) -> web.StreamResponse:
         is_page = request.path.removeprefix("/").partition("/")[0] in PAGE_PATHS
         is_open = is_page or _path(request) in (HEALTH_PATH, *PUBLIC_PATHS)
-        token = bearer(request)
-        if not is_open and (
-            credential := of_token(request, token) if token else of_cookie(request)
-        ):
+        if not is_open and (credential := of_request(request)):
             request[CREDENTIAL] = credential
             parts.connections.admit(request)
             return await handler(request)
@@ -88,7 +88,7 @@ def require_credential(parts: Parts) -> Middleware:
         if is_page:
             browsers.check_visit(request, server)
         elif _path(request) == HEALTH_PATH:
-            may_know = browsers.is_from_the_box(request) or fits_hash(token, admin_hash)
+            may_know = browsers.is_from_the_box(request) or fits_hash(bearer(request), admin_hash)
             if not (may_know or request.match_info.http_exception):
                 return parts.status.answer_to_stranger()
         return await handler(request)

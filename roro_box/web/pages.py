@@ -35,10 +35,8 @@ def routes() -> web.RouteTableDef:
         asked = request.match_info["name"]
         if (name := _VERSION.sub("", asked)) not in files:
             raise web.HTTPNotFound()
-        body, headers = (
-            files[name],
-            {"Vary": "Accept-Encoding"} | (KEPT if asked == version + name else {}),
-        )
+        body = files[name]
+        headers = {"Vary": "Accept-Encoding"} | (KEPT if asked == version + name else {})
         if "gzip" in request.headers.get(hdrs.ACCEPT_ENCODING, ""):
             body, headers["Content-Encoding"] = _packed(body), "gzip"
         kind = mimetypes.guess_type(name)[0]

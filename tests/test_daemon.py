@@ -227,5 +227,6 @@ async def test_people_are_enrolled_recognised_and_removed_through_the_api(models
                 )
                 assert ("walnuts" in await reply_to(socket, "", type="audio_end")) == is_ann
             assert (await http.delete("/api/people/ann")).status == 204
-            assert (await (await http.get("/api/people")).json())["people"] == []
+            left = await (await http.get("/api/people")).json()
+            assert left == {"people": [], "can_enrol": True}
             assert not any(b"walnut" in f.read_bytes() for f in box.log_file.parent.rglob("*.db*"))

@@ -139,7 +139,7 @@ async def test_a_new_address_is_a_warning_until_one_is_back(folder, world, wall,
         assert "from 192.0.2.5 to 192.0.2.9" in parts.status.warnings["address"]["en"]
         assert len(said(parts)) == 1
         if cure == "the address":
-            world.addresses = ["192.0.2.5", "192.0.2.9"]
+            world.addresses = ["192.0.2.5"]
         else:
             parts.satellites.note_seen(STUDY, "192.0.2.9")
         await sleep(200)

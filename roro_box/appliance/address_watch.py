@@ -47,11 +47,13 @@ class AddressWatch:
         given = Address.configured(parts.settings.server)
         lost = [a for a in known.addresses if a not in present and (not given or a == given.host)]
         new = [address for address in present if address not in known.addresses]
-        # Where it is not known which address a satellite has, only a change is cause for worry.
-        stranded = [i for i in ids if (used[i] in lost if i in used else lost and new)]
-        if not stranded:
-            is_news = (lost and new) or (not lost and not set(ids) <= set(known.satellites))
-            self._settle(here if is_news else known.model_copy(update={"is_lost": False}))
+        has_moved = bool(lost and new)
+        # Where it is not known which address a satellite has, only a move is cause for worry.
+        is_any_stranded = any(used[i] in lost if i in used else has_moved for i in ids)
+        has_newcomer = not lost and not set(ids) <= set(known.satellites)
+        if not is_any_stranded:
+            as_before = known.model_copy(update={"is_lost": False})
+            self._settle(here if has_moved or has_newcomer else as_before)
         elif self._changed_s is None and not known.is_lost:
             self._changed_s = clock.steady_s()
         elif known.is_lost or clock.steady_s() >= (self._changed_s or 0) + SURE_AFTER_S:

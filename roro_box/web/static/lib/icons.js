@@ -40,4 +40,5 @@ const PATHS = {
 export const icon = (name) =>
   svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: PATHS[name] }));
 
+// Lazy, or it would be fetched and parsed ahead of the page's own content.
 export const logo = () => h("img", { loading: "lazy", src: new URL("../icon.svg", import.meta.url), alt: "" });
